@@ -5,8 +5,8 @@ SCRIPT_FILES = $(filter %.js,$(FILES))
 # Only Debian's own node looks for Debian's modules by itself.
 DEBIAN_NODE = env NODE_PATH=/usr/share/nodejs
 
-$(addsuffix /user/lib/report/html.o,build/obj build/obj/sanitized): \
-	user/lib/report/html.css user/lib/report/html.js
+$(addsuffix /user/lib/html/page.o,build/obj build/obj/sanitized): \
+	user/lib/html/page.css user/lib/html/page.js
 
 .PHONY: lint-script
 lint: lint-script

@@ -38,7 +38,7 @@ static int get_pmu(const struct pmu_features *features)
 	if (!users) {
 		err = claim_pmu(features);
 		if (!err) {
-			err = hooks_attach();
+			err = hooks_attach(capture_pause_all);
 			if (err)
 				claim_release_pmu();
 		}

@@ -6,9 +6,9 @@
 #include <linux/tracepoint.h>
 #include <asm/nmi.h>
 
-#include "capture.h"
 #include "compat.h"
 #include "hooks.h"
+#include "sampler.h"
 #include "scope.h"
 
 #define NMI_END_NAME KBUILD_MODNAME "_end"
@@ -81,6 +81,7 @@ static void attach_in_kernel(struct tracepoint *tracepoint, void *first_error)
 
 /* A module's tracepoint that could not be probed. The notifier has no way to refuse the module. */
 static struct tracepoint *missed;
+static hooks_pause_fn *pause_all;
 
 /* Also called for the modules that are loaded when it is registered and unregistered. */
 static int on_module(struct notifier_block *block, unsigned long state, void *data)
@@ -95,13 +96,13 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 			continue;
 		if (state == MODULE_STATE_GOING && tracepoint == missed) {
 			missed = NULL;
-			capture_pause_all(SIMPLE_PEBS_PAUSE_GUEST, false);
+			pause_all(SIMPLE_PEBS_PAUSE_GUEST, false);
 		} else if (state == MODULE_STATE_GOING) {
 			tracepoint_probe_unregister(tracepoint, hook->probe, NULL);
 		} else if (tracepoint_probe_register(tracepoint, hook->probe, NULL)) {
 			pr_err("cannot watch %s for guests, so sampling is paused\n", module->name);
 			missed = tracepoint;
-			capture_pause_all(SIMPLE_PEBS_PAUSE_GUEST, true);
+			pause_all(SIMPLE_PEBS_PAUSE_GUEST, true);
 		}
 	}
 	return NOTIFY_OK;
@@ -156,10 +157,11 @@ static void detach_tracepoints(void)
 	}
 }
 
-int hooks_attach(void)
+int hooks_attach(hooks_pause_fn *pause)
 {
 	int err = attach_tracepoints();
 
+	pause_all = pause;
 	if (err)
 		goto detach;
 	err = register_tracepoint_module_notifier(&module_notifier);

@@ -3,8 +3,13 @@
 #ifndef SIMPLE_PEBS_HOOKS_H
 #define SIMPLE_PEBS_HOOKS_H
 
+#include <simple-pebs.h>
+
+/* Begins or ends a pause of every capture. Context: process. */
+typedef void hooks_pause_fn(enum simple_pebs_pause cause, bool paused);
+
 /* Context: process, without the CPU hotplug lock. The caller serialises them. */
-int hooks_attach(void);
+int hooks_attach(hooks_pause_fn *pause);
 void hooks_detach(void);
 
 #endif

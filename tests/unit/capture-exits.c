@@ -46,7 +46,7 @@ static void an_exit_is_dated_after_the_next_flush(UNUSED void **state)
 	see(PERF_RECORD_EXIT, 0, 7, 20);
 	see(PERF_RECORD_COMM, 0, 7, 21);
 	assert_int_equal(release(30).type, 0);
-	pebs_exits_ripen(&exits);
+	pebs_exits_mark_flushed(&exits);
 	side = release(40);
 	assert_int_equal(side.type, PERF_RECORD_EXIT);
 	assert_int_equal(side.tid, 7);
@@ -62,10 +62,10 @@ static void an_id_that_is_used_again_loses_its_exit(UNUSED void **state)
 	see(PERF_RECORD_EXIT, 0, 7, 20);
 	see(PERF_RECORD_EXIT, 0, 8, 20);
 	see(PERF_RECORD_EXIT, 0, 9, 20);
-	pebs_exits_ripen(&exits);
+	pebs_exits_mark_flushed(&exits);
 	see(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, 9, 25);
 	assert_int_equal(release(30).tid, 8);
-	pebs_exits_ripen(&exits);
+	pebs_exits_mark_flushed(&exits);
 	assert_int_equal(release(40).type, 0);
 	assert_int_equal(exits.count, 0);
 }

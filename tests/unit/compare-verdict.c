@@ -2,7 +2,7 @@
 /* The verdict's error rates, in seeded simulations. PAIRS in the environment runs more pairs. */
 #include <math.h>
 
-#include "report/verdict.h"
+#include "compare/verdict.h"
 #include "support/events.h"
 
 #define MAX_SYMBOLS 3000

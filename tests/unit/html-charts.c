@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "report/html-regions.h"
+#include "html/regions.h"
 
 #define ROWS   16
 #define POINTS 5000

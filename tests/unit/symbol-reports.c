@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Kernel names, latencies and hardware fields, from made-up recordings. */
 #include "report/latency.h"
-#include "report/line-text.h"
-#include "symbol/data-source.h"
+#include "base/text.h"
+#include "record/data-source.h"
 #include "unit/support/recording.h"
 
 #define TEXT   0xffffffff9a000000
@@ -116,7 +116,7 @@ static void the_drivers_raw_data_gives_tsc_and_record(void **state)
 
 static void numbers_are_spelled_as_by_printf(void **state)
 {
-	struct pebs_line_text text = { 0 };
+	struct pebs_text text = { 0 };
 	char expected[128];
 
 	(void)state;
@@ -159,16 +159,16 @@ static void levels_come_from_numbers_or_from_bits(void **state)
 	char text[PEBS_DATA_SOURCE_TEXT];
 
 	(void)state;
-	pebs_spell_level(text, hit | PERF_MEM_S(LVL, LOC_RAM));
+	pebs_data_source_level(text, hit | PERF_MEM_S(LVL, LOC_RAM));
 	assert_string_equal(text, "Local RAM hit");
-	pebs_spell_level(text, hit | PERF_MEM_S(LVLNUM, RAM) | PERF_MEM_S(REMOTE, REMOTE));
+	pebs_data_source_level(text, hit | PERF_MEM_S(LVLNUM, RAM) | PERF_MEM_S(REMOTE, REMOTE));
 	assert_string_equal(text, "Remote RAM hit");
-	pebs_spell_level(text,
+	pebs_data_source_level(text,
 			 PERF_MEM_S(LVL, MISS) | PERF_MEM_S(LVL, L1) | PERF_MEM_S(LVLNUM, NA));
 	assert_string_equal(text, "L1 miss");
-	pebs_spell_level(text, PERF_MEM_S(LVL, NA));
+	pebs_data_source_level(text, PERF_MEM_S(LVL, NA));
 	assert_string_equal(text, "N/A");
-	pebs_spell_data_source(text, UINT64_MAX);
+	pebs_data_source_spell(text, UINT64_MAX);
 	assert_non_null(strstr(text, "|BLK  Data Addr"));
 }
 

@@ -5,7 +5,7 @@
 #include "symbol/dso.h"
 #include "symbol/maps.h"
 #include "symbol/memo.h"
-#include "symbol/text-tables.h"
+#include "sys/tables.h"
 #include "unit/support/recording.h"
 
 #define SPACE		       300

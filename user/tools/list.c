@@ -29,17 +29,17 @@ struct listing {
 	unsigned int offered, shown;
 };
 
-static void print_heading(struct listing *listing, const struct pebs_offer *offer)
+static void print_heading(struct listing *listing, const struct pebs_offer *entry)
 {
-	if (listing->shown++ && !strcmp(listing->group, offer->group))
+	if (listing->shown++ && !strcmp(listing->group, entry->group))
 		return;
-	snprintf(listing->group, sizeof(listing->group), "%s", offer->group);
+	snprintf(listing->group, sizeof(listing->group), "%s", entry->group);
 	if (listing->shown > 1)
 		putchar('\n');
-	if (offer->kind == PEBS_OFFER_PERF)
-		printf("For pebs stat and --source perf, %s:\n", offer->group);
+	if (entry->kind == PEBS_OFFER_PERF)
+		printf("For pebs stat and --source perf, %s:\n", entry->group);
 	else
-		printf("Precise events of %s:\n", offer->group);
+		printf("Precise events of %s:\n", entry->group);
 }
 
 static const char *data_fields(uint64_t fields)
@@ -52,22 +52,22 @@ static const char *data_fields(uint64_t fields)
 	return fields ? " (-d: address)" : "";
 }
 
-static void print_offer(const struct pebs_offer *offer, void *context)
+static void print_entry(const struct pebs_offer *entry, void *context)
 {
 	struct listing *listing = context;
 
 	listing->offered++;
-	if (!strcasestr(offer->name, listing->word) && !strcasestr(offer->meaning, listing->word))
+	if (!strcasestr(entry->name, listing->word) && !strcasestr(entry->meaning, listing->word))
 		return;
-	print_heading(listing, offer);
-	if (offer->kind == PEBS_OFFER_PORTABLE)
-		printf("  %-14s r%-9" PRIx64 " %s%s\n", offer->name, offer->code, offer->meaning,
-		       data_fields(offer->fields));
-	else if (offer->meaning[0])
-		printf("  %-*s %s%s\n", offer->kind == PEBS_OFFER_VENDOR ? 44 : 25, offer->name,
-		       offer->meaning, data_fields(offer->fields));
+	print_heading(listing, entry);
+	if (entry->kind == PEBS_OFFER_PORTABLE)
+		printf("  %-14s r%-9" PRIx64 " %s%s\n", entry->name, entry->code, entry->meaning,
+		       data_fields(entry->fields));
+	else if (entry->meaning[0])
+		printf("  %-*s %s%s\n", entry->kind == PEBS_OFFER_VENDOR ? 44 : 25, entry->name,
+		       entry->meaning, data_fields(entry->fields));
 	else
-		printf("  %s\n", offer->name);
+		printf("  %s\n", entry->name);
 }
 
 static int run_list(int argc, char **argv)
@@ -81,13 +81,13 @@ static int run_list(int argc, char **argv)
 		usage_error("give one word at most");
 	listing.word = argv[optind] ?: "";
 
-	if (pebs_list_events(kind, print_offer, &listing))
+	if (pebs_list_events(kind, print_entry, &listing))
 		return library_error();
 	if (!listing.offered && !listing.word[0]) {
 		puts("This machine has no precise events: 'pebs doctor' says why.");
 		listing.shown++;
 	}
-	if (kind == PEBS_OFFER_PORTABLE && pebs_list_events(PEBS_OFFER_PERF, print_offer, &listing))
+	if (kind == PEBS_OFFER_PORTABLE && pebs_list_events(PEBS_OFFER_PERF, print_entry, &listing))
 		return library_error();
 	if (!listing.shown)
 		die("no event matches '%s'", listing.word);

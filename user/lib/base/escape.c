@@ -1,31 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Makes names from files safe for terminals, TSV and JSON. */
+#include <iconv.h>
 #include <pebs.h>
 #include <string.h>
 
 #define REPLACEMENT_CHARACTER 0xfffd
+#define LAST_CODE 0x10ffff
+#define MAX_CHARACTER 4 /* bytes */
 #define MAX_SPELLING	      16
 
 /* Gives the bytes of the UTF-8 character at @text, or 0 if there is none. */
 static size_t decode(const unsigned char *text, uint32_t *code)
 {
-	static const uint32_t lowest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+	char *in = (char *)text, *out = (char *)code;
+	size_t left = strnlen(in, MAX_CHARACTER), room = sizeof(*code);
+	iconv_t to_code;
 
 	*code = text[0];
 	if (text[0] < 0x80)
 		return 1;
-	if (text[0] < 0xc0 || text[0] > 0xf4)
+	to_code = iconv_open("WCHAR_T", "UTF-8");
+	if ((intptr_t)to_code == -1)
 		return 0;
-	*code &= 0x7f >> length;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (text[i] & 0x3f);
-	}
-	if (*code < lowest[length] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
-		return 0;
-	return length;
+	iconv(to_code, &in, &left, &out, &room);
+	iconv_close(to_code);
+	return *code > LAST_CODE ? 0 : in - (const char *)text;
 }
 
 /* The C0 and C1 controls, and those of Unicode that break a line or reverse it. */

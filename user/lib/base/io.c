@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -107,4 +108,17 @@ int pebs_open_temporary(const char *purpose)
 				       pebs_temporary_folder());
 	unlink(path);
 	return fd;
+}
+
+int pebs_open_regular(const char *path)
+{
+	struct stat status;
+	int fd;
+
+	if (stat(path, &status))
+		return pebs_fail_errno("%s", path);
+	if (!S_ISREG(status.st_mode))
+		return pebs_fail(-ENOEXEC, "%s is not a regular file", path);
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	return fd < 0 ? pebs_fail_errno("%s", path) : fd;
 }

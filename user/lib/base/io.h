@@ -17,6 +17,9 @@ PEBS_PRINTF(3) int pebs_read_text(char *text, size_t size, const char *path_form
 int pebs_read_number(const char *path, long *number);
 int pebs_write_text(const char *path, const char *text);
 
+/* Opens a regular file to read. Gives a descriptor, or an error; -ENOEXEC for any other kind. */
+int pebs_open_regular(const char *path);
+
 /* $TMPDIR or /tmp, and a new file there that has no name. Gives a descriptor, or an error. */
 const char *pebs_temporary_folder(void);
 int pebs_open_temporary(const char *purpose);

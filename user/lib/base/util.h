@@ -9,7 +9,9 @@
 #define ARRAY_SIZE(array)   (sizeof(array) / sizeof((array)[0]))
 #define BIT(n)		    (1ULL << (n))
 #define ALIGN_UP(value, to) (((value) + (to)-1) / (to) * (to))
-#define NSEC_PER_SEC	    1000000000ULL
+
+#define PEBS_BUILD_ID_SIZE 20
+#define PAGE_BYTES 4096ULL /* the smallest page of x86 */
 
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define likely(condition)		    __builtin_expect(!!(condition), 1)

@@ -25,10 +25,10 @@ int pebs_exits_see(struct pebs_exits *exits, const struct pebs_side *side)
 	return side->type == PERF_RECORD_EXIT;
 }
 
-void pebs_exits_ripen(struct pebs_exits *exits)
+void pebs_exits_mark_flushed(struct pebs_exits *exits)
 {
 	for (size_t i = 0; i < exits->count; i++)
-		exits->at[i].is_ripe = true;
+		exits->at[i].is_flushed = true;
 }
 
 static int compare_changes(const void *a, const void *b)
@@ -54,7 +54,7 @@ int pebs_exits_release(struct pebs_exits *exits, struct pebs_batch *batch,
 
 		if (i + 1 < exits->count && exits->at[i + 1].side.tid == side->tid)
 			continue;
-		if (!exits->at[i].is_ripe) {
+		if (!exits->at[i].is_flushed) {
 			exits->at[kept++] = exits->at[i];
 		} else if (side->type == PERF_RECORD_EXIT) {
 			side->sample_id.time = time;

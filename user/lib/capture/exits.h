@@ -13,7 +13,7 @@
 
 struct pebs_task_change {
 	struct pebs_side side;
-	bool is_ripe; /* it came before the last flush */
+	bool is_flushed; /* it came before the last flush */
 };
 
 /* Starts out zeroed; free(exits.at) releases it. */
@@ -26,10 +26,10 @@ struct pebs_exits {
 int pebs_exits_see(struct pebs_exits *exits, const struct pebs_side *side);
 
 /* To be called when every CPU has been flushed. */
-void pebs_exits_ripen(struct pebs_exits *exits);
+void pebs_exits_mark_flushed(struct pebs_exits *exits);
 
 /*
- * Appends the exits that are ripe to @batch, dated @time. All side-band records up to that time
+ * Appends the exits that came before the last flush to @batch, dated @time. All side-band records up to that time
  * must have been seen: an exit whose id has been used again is dropped, or it would end the new
  * task.
  */

@@ -4,19 +4,21 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "capture/capture.h"
+#include "capture/facts.h"
+#include "capture/options.h"
 #include "capture/sideband.h"
+#include "capture/source.h"
 
 static int describe_event(struct pebs_capture *capture, unsigned int index)
 {
-	const struct pebs_choice *choice = &capture->choices.at[index];
-	struct perf_event_attr attr = pebs_choice_attr(choice, pebs_choice_first_type(choice));
+	const struct pebs_sampled_event *sampled = &capture->events.at[index];
+	struct perf_event_attr attr = pebs_sampled_attr(sampled, pebs_sampled_first_type(sampled));
 	int event;
 
-	pebs_capture_apply_common(capture, &attr);
+	pebs_options_apply(capture, &attr);
 	if (!index)
 		pebs_sideband_request(capture, &attr);
-	event = pebs_stream_add_event(&capture->stream, &attr, choice->event.name);
+	event = pebs_stream_add_event(&capture->stream, &attr, sampled->event.name);
 	return event < 0 ? event : pebs_stream_add_id(&capture->stream, event, index + 1);
 }
 
@@ -37,14 +39,13 @@ static int describe_cpus(struct pebs_stream *stream)
 					    sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-int pebs_capture_describe(struct pebs_capture *capture)
+int pebs_facts_describe(struct pebs_capture *capture)
 {
-	bool driver = capture->ops->source == PEBS_SOURCE_DRIVER;
 	struct pebs_stream *stream = &capture->stream;
 	struct utsname system = {};
 	char brand[49], cpus[256];
 	const char *const facts[][2] = {
-		{ "source", driver ? "driver" : "perf" },
+		{ "source", capture->source->name },
 		{ "hostname", system.nodename },
 		{ "kernel", system.release },
 		{ "arch", system.machine },
@@ -54,36 +55,36 @@ int pebs_capture_describe(struct pebs_capture *capture)
 	int err = describe_cpus(stream);
 
 	uname(&system);
-	pebs_cpu_brand(brand);
+	pebs_chip_brand(brand);
 	pebs_cpus_format(&capture->cpus, cpus, sizeof(cpus));
 	for (size_t i = 0; i < ARRAY_SIZE(facts) && !err; i++)
 		err = pebs_stream_set_fact(stream, facts[i][0], "%s", facts[i][1]);
 	if (!err && capture->options.command)
 		err = describe_command(capture);
-	for (size_t i = 0; i < capture->choices.count && !err; i++)
+	for (size_t i = 0; i < capture->events.count && !err; i++)
 		err = describe_event(capture, i);
 	return err;
 }
 
-int pebs_capture_count(struct pebs_capture *capture, struct pebs_capture_stats *stats)
+int pebs_facts_count(struct pebs_capture *capture, struct pebs_capture_stats *stats)
 {
 	int err;
 
 	*stats = (struct pebs_capture_stats){
 		.size = sizeof(*stats),
-		.source = capture->ops->source,
+		.source = capture->source->id,
 		.nr_cpus = pebs_cpus_count(&capture->cpus),
 		.lost_maps = pebs_sideband_lost(capture),
 	};
 	if (capture->state == PEBS_CAPTURE_READY)
 		return 0;
-	stats->duration_ns = (capture->ended ?: pebs_clock_ns(CLOCK_MONOTONIC)) - capture->started;
-	err = capture->ops->count(capture, stats);
+	stats->duration_ns = (capture->ended ?: pebs_time_ns(CLOCK_MONOTONIC)) - capture->started;
+	err = capture->source->count(capture, stats);
 	stats->lost = stats->ring_full + stats->ambiguous + stats->malformed;
 	return err;
 }
 
-int pebs_capture_record_totals(struct pebs_capture *capture)
+int pebs_facts_record_totals(struct pebs_capture *capture)
 {
 	const struct pebs_capture_stats *stats = &capture->totals;
 	const struct {

@@ -3,11 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "capture/capture.h"
-#include "symbol/elf-file.h"
-#include "symbol/text-tables.h"
+#include "capture/kernel-maps.h"
+#include "sys/elf-file.h"
+#include "sys/tables.h"
+#include "sys/text-file.h"
 
 #define MODULE_NAME_SIZE 64
+#define KERNEL_CODE ": Kernel code"
 
 struct module {
 	uint64_t start, size;
@@ -19,47 +21,47 @@ struct modules {
 	size_t count, capacity;
 };
 
-/* 0 unless we are root. It spares us reading all of /proc/kallsyms, which is slow. */
-static uint64_t text_size(void)
+struct kernel_text {
+	uint64_t start, size;
+};
+
+static int read_iomem_line(void *context, const char *line, size_t length)
 {
-	FILE *file = fopen("/proc/iomem", "re");
-	uint64_t size = 0;
-	char line[256];
+	struct kernel_text *text = context;
+	uint64_t first;
+	char *dash;
 
-	while (file && !size && fgets(line, sizeof(line), file)) {
-		char *dash;
-		uint64_t first = strtoull(line, &dash, 16);
+	if (!memmem(line, length, KERNEL_CODE, strlen(KERNEL_CODE)))
+		return 0;
+	first = strtoull(line, &dash, 16);
+	if (first && *dash == '-')
+		text->size = strtoull(dash + 1, NULL, 16) - first + 1;
+	return 1;
+}
 
-		if (first && *dash == '-' && strstr(line, ": Kernel code"))
-			size = strtoull(dash + 1, NULL, 16) - first + 1;
+static int read_kallsyms_line(void *context, const char *line, size_t length)
+{
+	struct kernel_text *text = context;
+	struct pebs_kallsyms_line symbol;
+
+	if (!pebs_tables_parse_kallsyms(&symbol, line, length))
+		return 0;
+	if (pebs_span_is(symbol.name, "_text")) {
+		text->start = symbol.address;
+		return !text->start || text->size;
 	}
-	if (file)
-		fclose(file);
-	return size;
+	if (pebs_span_is(symbol.name, "_etext"))
+		text->size = symbol.address - text->start;
+	return text->start && text->size;
 }
 
 /* False if the kernel hides its addresses. */
-static bool find_text(uint64_t *start, uint64_t *size)
+static bool find_text(struct kernel_text *text)
 {
-	FILE *file = fopen("/proc/kallsyms", "re");
-	struct pebs_kallsyms_line symbol;
-	char line[1024];
-
-	*start = 0;
-	*size = text_size();
-	while (file && !(*start && *size) && fgets(line, sizeof(line), file)) {
-		if (!pebs_parse_kallsyms_line(&symbol, line, strlen(line)))
-			continue;
-		if (pebs_span_is(symbol.name, "_text") && !symbol.address)
-			break;
-		if (pebs_span_is(symbol.name, "_text"))
-			*start = symbol.address;
-		if (pebs_span_is(symbol.name, "_etext"))
-			*size = symbol.address - *start;
-	}
-	if (file)
-		fclose(file);
-	return *start && *size;
+	/* Only root gets the size from there. It spares us most of /proc/kallsyms, which is slow. */
+	pebs_text_file_read("/proc/iomem", read_iomem_line, text);
+	pebs_text_file_read("/proc/kallsyms", read_kallsyms_line, text);
+	return text->start && text->size;
 }
 
 static int put_kernel_map(struct pebs_capture *capture, const char *name, uint64_t start,
@@ -86,35 +88,21 @@ static int note_build_id(struct pebs_capture *capture, const char *name, const c
 					id.size);
 }
 
-static int list_modules(struct modules *modules)
+static int add_module(void *modules, const char *line, size_t length)
 {
-	FILE *file = fopen("/proc/modules", "re");
 	struct pebs_modules_line parsed;
-	size_t capacity = 0;
-	char *line = NULL;
-	ssize_t length;
-	int err = 0;
+	struct module *module;
 
-	if (!file)
+	if (!pebs_tables_parse_modules(&parsed, line, length) || !parsed.address)
 		return 0;
-	while (!err && (length = getline(&line, &capacity, file)) > 0) {
-		struct module *module;
-
-		if (!pebs_parse_modules_line(&parsed, line, length) || !parsed.address)
-			continue;
-		module = pebs_array_add(modules);
-		if (!module) {
-			err = -ENOMEM;
-			break;
-		}
-		module->start = parsed.address;
-		module->size = parsed.size;
-		snprintf(module->name, sizeof(module->name), "%.*s", (int)parsed.name.length,
-			 parsed.name.at);
-	}
-	free(line);
-	fclose(file);
-	return err;
+	module = pebs_array_add((struct modules *)modules);
+	if (!module)
+		return -ENOMEM;
+	module->start = parsed.address;
+	module->size = parsed.size;
+	snprintf(module->name, sizeof(module->name), "%.*s", (int)parsed.name.length,
+		 parsed.name.at);
+	return 0;
 }
 
 static int compare_modules(const void *a, const void *b)
@@ -128,7 +116,7 @@ static int map_modules(struct pebs_capture *capture)
 {
 	char name[MODULE_NAME_SIZE + 2], notes[MODULE_NAME_SIZE + 64];
 	struct modules modules = {};
-	int err = list_modules(&modules);
+	int err = pebs_text_file_read("/proc/modules", add_module, &modules);
 
 	if (modules.count)
 		qsort(modules.at, modules.count, sizeof(*modules.at), compare_modules);
@@ -162,20 +150,20 @@ static int note_vdso(struct pebs_capture *capture)
 	return err;
 }
 
-int pebs_capture_map_kernel(struct pebs_capture *capture)
+int pebs_kernel_maps_put(struct pebs_capture *capture)
 {
 	int err = note_vdso(capture);
-	bool sampled = false;
-	uint64_t start, size;
+	bool in_kernel = false;
+	struct kernel_text text = {};
 
-	for (size_t i = 0; i < capture->choices.count; i++)
-		sampled |= !capture->choices.at[i].event.attr.exclude_kernel;
-	if (err || !sampled)
+	for (size_t i = 0; i < capture->events.count; i++)
+		in_kernel |= !capture->events.at[i].event.attr.exclude_kernel;
+	if (err || !in_kernel)
 		return err;
-	if (!find_text(&start, &size))
+	if (!find_text(&text))
 		return pebs_capture_note(capture, "kernel samples get no names: that needs "
 						  "CAP_SYSLOG, and kernel.kptr_restrict below 2");
-	err = put_kernel_map(capture, PEBS_KERNEL_NAME "_text", start, size, start);
+	err = put_kernel_map(capture, PEBS_KERNEL_NAME "_text", text.start, text.size, text.start);
 	err = err ?: note_build_id(capture, PEBS_KERNEL_NAME, "/sys/kernel/notes");
 	return err ?: map_modules(capture);
 }

@@ -12,10 +12,13 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "capture/capture.h"
+#include "capture/facts.h"
+#include "capture/kernel-maps.h"
+#include "capture/loop.h"
 #include "capture/sideband.h"
+#include "capture/source.h"
+#include "capture/task-maps.h"
 
-#define NSEC_PER_MSEC 1000000ULL
 #define ROUND_NS      (250 * NSEC_PER_MSEC)
 /* Until its side-band event is back, what a CPU maps goes unseen. */
 #define OFFLINE_ROUND_NS (50 * NSEC_PER_MSEC)
@@ -24,40 +27,12 @@
 /* After the stop, one round makes room for the reports of losses, and the next fetches them. */
 #define LAST_ROUNDS 2
 
-uint64_t pebs_clock_ns(clockid_t clock)
+void pebs_loop_release(struct pebs_capture *capture)
 {
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-int pebs_capture_watch(struct pebs_capture *capture, int fd, struct pebs_lane *lane,
-		       uint32_t epoll_flags)
-{
-	struct epoll_event event = { .events = EPOLLIN | epoll_flags, .data.ptr = lane };
-
-	if (epoll_ctl(capture->epoll, EPOLL_CTL_ADD, fd, &event))
-		return pebs_fail_errno("cannot wait for samples");
-	return 0;
-}
-
-int pebs_capture_add_lane(struct pebs_capture *capture, struct pebs_lane *lane)
-{
-	struct pebs_lane **slot = pebs_array_add(&capture->lanes);
-
-	if (!slot)
-		return -ENOMEM;
-	*slot = lane;
-	return pebs_array_reserve(&capture->due, capture->lanes.count);
-}
-
-void pebs_capture_release(struct pebs_capture *capture)
-{
-	if (capture->sampler)
-		capture->ops->close(capture);
-	capture->sampler = NULL;
-	capture->lanes.count = capture->due.count = 0;
+	if (capture->source_data)
+		capture->source->close(capture);
+	capture->source_data = NULL;
+	capture->rings.count = capture->due.count = 0;
 	pebs_sideband_close(capture);
 }
 
@@ -65,14 +40,14 @@ static int start(struct pebs_capture *capture)
 {
 	int err = pebs_sideband_start(capture);
 
-	err = err ?: pebs_capture_map_kernel(capture);
-	err = err ?: pebs_capture_map_tasks(capture, 0);
+	err = err ?: pebs_kernel_maps_put(capture);
+	err = err ?: pebs_task_maps_put(capture, 0);
 	if (err)
 		return err;
-	capture->started = pebs_clock_ns(CLOCK_MONOTONIC);
+	capture->started = pebs_time_ns(CLOCK_MONOTONIC);
 	capture->next_round = capture->started + ROUND_NS;
 	capture->state = PEBS_CAPTURE_RUNNING;
-	err = capture->ops->start(capture);
+	err = capture->source->start(capture);
 	if (!err && capture->child.pid)
 		err = pebs_child_release(&capture->child);
 	for (size_t i = 0; i < capture->notes.count && !err; i++)
@@ -82,10 +57,10 @@ static int start(struct pebs_capture *capture)
 
 static int stop(struct pebs_capture *capture)
 {
-	int err = capture->ops->stop(capture);
+	int err = capture->source->stop(capture);
 	eventfd_t requests;
 
-	capture->ended = pebs_clock_ns(CLOCK_MONOTONIC);
+	capture->ended = pebs_time_ns(CLOCK_MONOTONIC);
 	capture->interrupted = !eventfd_read(capture->stop_fd, &requests);
 	capture->state = PEBS_CAPTURE_STOPPED;
 	return err;
@@ -110,25 +85,25 @@ static int end_command(struct pebs_capture *capture)
 
 static int finish(struct pebs_capture *capture)
 {
-	int err = capture->ops->finish ? capture->ops->finish(capture) : 0;
+	int err = capture->source->finish ? capture->source->finish(capture) : 0;
 
 	err = err ?: pebs_sideband_finish(capture);
-	err = err ?: pebs_capture_count(capture, &capture->totals);
+	err = err ?: pebs_facts_count(capture, &capture->totals);
 	if (err)
 		return err;
-	pebs_capture_release(capture);
+	pebs_loop_release(capture);
 	capture->totals.status = end_command(capture);
 	capture->state = PEBS_CAPTURE_DONE;
-	return pebs_capture_record_totals(capture);
+	return pebs_facts_record_totals(capture);
 }
 
 static int begin_round(struct pebs_capture *capture)
 {
-	int err = capture->ops->flush(capture) ?: pebs_sideband_round(capture);
+	int err = capture->source->flush(capture) ?: pebs_sideband_round(capture);
 
 	capture->due.count = 0;
-	for (size_t i = capture->lanes.count; i-- > 0;)
-		capture->due.at[capture->due.count++] = capture->lanes.at[i];
+	for (size_t i = capture->rings.count; i-- > 0;)
+		capture->due.at[capture->due.count++] = capture->rings.at[i];
 	capture->in_round = true;
 	return err;
 }
@@ -141,11 +116,11 @@ static int end_round(struct pebs_capture *capture)
 	capture->in_round = false;
 	if (capture->state == PEBS_CAPTURE_RUNNING) {
 		/* While a CPU is still on its way up, perf opens events on it that never run. */
-		err = pebs_cpus_online(&online) ?: pebs_sideband_mend(capture, &online);
-		if (!err && capture->ops->mend)
-			err = capture->ops->mend(capture, &online);
+		err = pebs_cpus_online(&online) ?: pebs_sideband_reopen(capture, &online);
+		if (!err && capture->source->reopen)
+			err = capture->source->reopen(capture, &online);
 		capture->next_round =
-			pebs_clock_ns(CLOCK_MONOTONIC) +
+			pebs_time_ns(CLOCK_MONOTONIC) +
 			(pebs_sideband_awaits_cpu(capture) ? OFFLINE_ROUND_NS : ROUND_NS);
 	}
 	return err ?: pebs_build_round(&capture->batch);
@@ -161,14 +136,14 @@ static int wait_for_rings(struct pebs_capture *capture, uint64_t timeout_ns)
 	if (count < 0 && errno != EINTR)
 		return pebs_fail_errno("cannot wait for samples");
 	for (int i = 0; i < count && !err; i++) {
-		struct pebs_lane *lane = ready[i].data.ptr;
+		struct pebs_cpu_ring *ring = ready[i].data.ptr;
 
-		if (!lane)
+		if (!ring)
 			return stop(capture);
-		if (lane->sideband)
-			err = pebs_sideband_take(capture, lane);
+		if (ring->sideband)
+			err = pebs_sideband_take(capture, ring);
 		else
-			capture->due.at[capture->due.count++] = lane;
+			capture->due.at[capture->due.count++] = ring;
 	}
 	/* Maps go first, so that a file that ends in mid-round still names its samples. */
 	return err || !capture->due.count ? err : pebs_sideband_take_all(capture, false);
@@ -176,7 +151,7 @@ static int wait_for_rings(struct pebs_capture *capture, uint64_t timeout_ns)
 
 static int run(struct pebs_capture *capture)
 {
-	uint64_t now = pebs_clock_ns(CLOCK_MONOTONIC);
+	uint64_t now = pebs_time_ns(CLOCK_MONOTONIC);
 	uint64_t duration = capture->options.duration_ns;
 	uint64_t left = duration ? duration - MIN(duration, now - capture->started) : UINT64_MAX;
 	int err;
@@ -211,7 +186,7 @@ static int advance(struct pebs_capture *capture)
 static int next_samples(struct pebs_capture *capture, const void **records, size_t *bytes)
 {
 	while (capture->due.count) {
-		struct pebs_ring *ring = &capture->due.at[capture->due.count - 1]->ring;
+		struct pebs_ring *ring = &capture->due.at[capture->due.count - 1]->reader;
 		int result = 0;
 
 		if (ring->page && !capture->in_pass)
@@ -219,8 +194,8 @@ static int next_samples(struct pebs_capture *capture, const void **records, size
 		if (ring->page)
 			result = pebs_ring_next(ring, records, bytes);
 		capture->in_pass = result > 0;
-		if (result > 0 && capture->ops->adapt)
-			return capture->ops->adapt(capture, records, bytes) ?: 1;
+		if (result > 0 && capture->source->adapt)
+			return capture->source->adapt(capture, records, bytes) ?: 1;
 		if (result)
 			return result;
 		capture->due.count--;
@@ -228,7 +203,7 @@ static int next_samples(struct pebs_capture *capture, const void **records, size
 	return 0;
 }
 
-int pebs_capture_read(struct pebs_stream *stream, const void **records, size_t *bytes)
+int pebs_loop_read(struct pebs_stream *stream, const void **records, size_t *bytes)
 {
 	struct pebs_capture *capture = container_of(stream, struct pebs_capture, stream);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* From a caller's options to the events, fields and CPUs of a capture, whatever its source. */
-#include "capture/capture.h"
+#include "capture/options.h"
 
 #define KNOWN_FLAGS                                                               \
 	(PEBS_CAPTURE_ALL_TASKS | PEBS_CAPTURE_PACKED | PEBS_CAPTURE_RAW_RECORD | \
@@ -11,9 +11,9 @@
 #define ANY_WEIGHT	  (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
 #define BRANCH_MODES	  (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)
 
-int pebs_capture_check_options(const struct pebs_capture_options *options)
+int pebs_options_check(const struct pebs_capture_options *options)
 {
-	if (options->source > PEBS_SOURCE_PERF || (options->flags & ~KNOWN_FLAGS))
+	if (options->flags & ~KNOWN_FLAGS)
 		return pebs_fail(-EINVAL, "a capture has no such source or flag");
 	if (options->nr_events && !options->events)
 		return pebs_fail(-EINVAL, "nr_events is set, but events is not");
@@ -29,32 +29,32 @@ int pebs_capture_check_options(const struct pebs_capture_options *options)
 	return 0;
 }
 
-int pebs_capture_choose_events(struct pebs_capture *capture, const char *fallback)
+int pebs_options_choose_events(struct pebs_capture *capture, const char *fallback)
 {
 	const struct pebs_capture_options *options = &capture->options;
 	int err = 0;
 
-	pebs_choices_free(&capture->choices);
+	pebs_sampled_free(&capture->events);
 	if (!options->nr_events)
-		return pebs_choices_add(&capture->choices, &capture->chip, fallback, options);
+		return pebs_sampled_add(&capture->events, &capture->chip, fallback, options);
 	for (unsigned int i = 0; i < options->nr_events && !err; i++)
-		err = pebs_choices_add(&capture->choices, &capture->chip, options->events[i],
+		err = pebs_sampled_add(&capture->events, &capture->chip, options->events[i],
 				       options);
 	return err;
 }
 
 struct detail {
 	const char *name;
-	bool (*is_in)(const struct pebs_choice *choice, const struct pebs_chip *chip);
+	bool (*is_in)(const struct pebs_sampled_event *sampled, const struct pebs_chip *chip);
 };
 
-static const struct detail address = { "data address", pebs_choice_has_address };
-static const struct detail latency = { "latency", pebs_choice_has_latency };
+static const struct detail address = { "data address", pebs_sampled_has_address };
+static const struct detail latency = { "latency", pebs_sampled_has_latency };
 
 static bool any_event_has(const struct pebs_capture *capture, const struct detail *detail)
 {
-	for (size_t i = 0; i < capture->choices.count; i++)
-		if (detail->is_in(&capture->choices.at[i], &capture->chip))
+	for (size_t i = 0; i < capture->events.count; i++)
+		if (detail->is_in(&capture->events.at[i], &capture->chip))
 			return true;
 	return false;
 }
@@ -77,7 +77,7 @@ static const char *event_with(const struct pebs_chip *chip, const struct detail 
 static int require(struct pebs_capture *capture, const struct detail *detail)
 {
 	const char *better = event_with(&capture->chip, detail);
-	const char *first = capture->choices.at[0].event.name;
+	const char *first = capture->events.at[0].event.name;
 	int err = 0;
 
 	if (!any_event_has(capture, detail) && better)
@@ -86,10 +86,10 @@ static int require(struct pebs_capture *capture, const struct detail *detail)
 	if (!any_event_has(capture, detail))
 		return pebs_fail(-ENODATA, "event '%s' has no %s, nor has any other here", first,
 				 detail->name);
-	for (size_t i = 0; i < capture->choices.count && !err; i++)
-		if (!detail->is_in(&capture->choices.at[i], &capture->chip))
+	for (size_t i = 0; i < capture->events.count && !err; i++)
+		if (!detail->is_in(&capture->events.at[i], &capture->chip))
 			err = pebs_capture_note(capture, "event '%s' has no %s: its samples show 0",
-						capture->choices.at[i].event.name, detail->name);
+						capture->events.at[i].event.name, detail->name);
 	return err;
 }
 
@@ -120,8 +120,8 @@ static uint64_t branch_type(const struct pebs_capture *capture)
 		type |= PERF_SAMPLE_BRANCH_ANY;
 	if (type & BRANCH_MODES)
 		return type;
-	for (size_t i = 0; i < capture->choices.count; i++) {
-		const struct perf_event_attr *attr = &capture->choices.at[i].event.attr;
+	for (size_t i = 0; i < capture->events.count; i++) {
+		const struct perf_event_attr *attr = &capture->events.at[i].event.attr;
 
 		type |= attr->exclude_user ? 0 : PERF_SAMPLE_BRANCH_USER;
 		type |= attr->exclude_kernel ? 0 : PERF_SAMPLE_BRANCH_KERNEL;
@@ -132,7 +132,7 @@ static uint64_t branch_type(const struct pebs_capture *capture)
 /* Keeps the CPUs that have any event, and names those that an event leaves out. */
 static int choose_cpus(struct pebs_capture *capture)
 {
-	struct pebs_cpus sampled = {};
+	struct pebs_cpus cpus = {};
 	char list[128];
 	int err = 0;
 
@@ -141,34 +141,34 @@ static int choose_cpus(struct pebs_capture *capture)
 		bool used = false;
 
 		pebs_cpus_format(&type->cpus, list, sizeof(list));
-		for (size_t i = 0; i < capture->choices.count && !err; i++) {
-			const struct pebs_choice *choice = &capture->choices.at[i];
+		for (size_t i = 0; i < capture->events.count && !err; i++) {
+			const struct pebs_sampled_event *sampled = &capture->events.at[i];
 
-			used |= choice->on[t].present;
-			if (!choice->on[t].present)
+			used |= sampled->on[t].present;
+			if (!sampled->on[t].present)
 				err = pebs_capture_note(
 					capture, "event '%s' leaves out CPUs %s (%s, %s)",
-					choice->event.name, list, type->pmu, type->core.name);
+					sampled->event.name, list, type->pmu, type->core.name);
 		}
 		pebs_for_each_cpu(cpu, &type->cpus)
 			if (used)
-				pebs_cpus_add(&sampled, cpu);
+				pebs_cpus_add(&cpus, cpu);
 	}
-	capture->cpus = sampled;
+	capture->cpus = cpus;
 	return err;
 }
 
-int pebs_capture_choose_fields(struct pebs_capture *capture)
+int pebs_options_choose_fields(struct pebs_capture *capture)
 {
 	const struct pebs_capture_options *options = &capture->options;
 	struct perf_event_attr *common = &capture->common;
 
 	common->sample_id_all = 1;
 	common->sample_type = PEBS_BASIC_FIELDS | options->fields;
-	if (capture->choices.count > 1)
+	if (capture->events.count > 1)
 		common->sample_type |= PERF_SAMPLE_IDENTIFIER;
-	for (size_t i = 0; i < capture->choices.count; i++)
-		if (capture->choices.at[i].event.attr.freq)
+	for (size_t i = 0; i < capture->events.count; i++)
+		if (capture->events.at[i].event.attr.freq)
 			common->sample_type |= PERF_SAMPLE_PERIOD;
 	if (options->flags & PEBS_CAPTURE_RAW_RECORD)
 		common->sample_type |= PERF_SAMPLE_RAW;
@@ -179,7 +179,7 @@ int pebs_capture_choose_fields(struct pebs_capture *capture)
 	return choose_memory_fields(capture) ?: choose_cpus(capture);
 }
 
-void pebs_capture_apply_common(const struct pebs_capture *capture, struct perf_event_attr *attr)
+void pebs_options_apply(const struct pebs_capture *capture, struct perf_event_attr *attr)
 {
 	const struct perf_event_attr *common = &capture->common;
 

@@ -1,33 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A capture's events as plain counters, against which its samples can be checked. */
-#include "capture/capture.h"
+#include "capture/open.h"
 
 /* A PMU that serves several core types needs its event only once. */
-static bool is_new_variant(const struct pebs_choice *choice, unsigned int type)
+static bool is_new_variant(const struct pebs_sampled_event *sampled, unsigned int type)
 {
 	for (unsigned int earlier = 0; earlier < type; earlier++)
-		if (choice->on[earlier].present &&
-		    choice->on[earlier].type == choice->on[type].type &&
-		    choice->on[earlier].config == choice->on[type].config)
+		if (sampled->on[earlier].present &&
+		    sampled->on[earlier].type == sampled->on[type].type &&
+		    sampled->on[earlier].config == sampled->on[type].config)
 			return false;
-	return choice->on[type].present;
+	return sampled->on[type].present;
 }
 
 /* Pinned, so that a count is either whole or missing. */
-static int add_plain_event(struct pebs_events **events, const struct pebs_choice *choice,
+static int add_plain_event(struct pebs_events **events, const struct pebs_sampled_event *sampled,
 			   unsigned int type)
 {
 	const struct perf_event_attr plain = {
 		.size = sizeof(plain),
-		.type = choice->on[type].type,
-		.config = choice->on[type].config,
-		.config1 = choice->on[type].config1,
-		.exclude_user = choice->event.attr.exclude_user,
-		.exclude_kernel = choice->event.attr.exclude_kernel,
+		.type = sampled->on[type].type,
+		.config = sampled->on[type].config,
+		.config1 = sampled->on[type].config1,
+		.exclude_user = sampled->event.attr.exclude_user,
+		.exclude_kernel = sampled->event.attr.exclude_kernel,
 		.pinned = true,
 	};
 
-	return pebs_events_add(events, choice->event.name, &plain);
+	return pebs_events_add(events, sampled->event.name, &plain);
 }
 
 int pebs_capture_plain_events(struct pebs_stream *stream, struct pebs_events **events)
@@ -37,9 +37,9 @@ int pebs_capture_plain_events(struct pebs_stream *stream, struct pebs_events **e
 
 	if (!capture)
 		return pebs_fail(-EINVAL, "this stream is no capture");
-	for (size_t i = 0; i < capture->choices.count; i++)
+	for (size_t i = 0; i < capture->events.count; i++)
 		for (unsigned int type = 0; type < PEBS_MAX_CORE_TYPES && !err; type++)
-			if (is_new_variant(&capture->choices.at[i], type))
-				err = add_plain_event(events, &capture->choices.at[i], type);
+			if (is_new_variant(&capture->events.at[i], type))
+				err = add_plain_event(events, &capture->events.at[i], type);
 	return err;
 }

@@ -9,8 +9,11 @@
 
 #include "base/hash.h"
 #include "capture/exits.h"
+#include "capture/options.h"
+#include "capture/perf-ring.h"
 #include "capture/sideband.h"
-#include "capture/tap.h"
+#include "capture/task-maps.h"
+#include "perf/perf.h"
 
 #define RING_PAGES	    64
 #define RING_MEMORY_PERCENT 20
@@ -24,8 +27,8 @@
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
 struct pebs_sideband {
-	struct pebs_tap *taps; /* by CPU; one without events is offline */
-	int nr_taps;
+	struct pebs_perf_ring *rings; /* by CPU; one without events is offline */
+	int nr_rings;
 	struct pebs_cpus seen; /* the CPUs that have been online */
 	unsigned int awaited;  /* those of them that are not now */
 	struct pebs_exits exits;
@@ -50,11 +53,7 @@ void pebs_sideband_request(const struct pebs_capture *capture, struct perf_event
 
 bool pebs_sideband_is_forbidden(void)
 {
-	struct pebs_perf *perf;
-	int err = pebs_perf_open(&perf, &dummy_event, 0, -1, NULL);
-
-	pebs_perf_close(perf);
-	return err == -EACCES;
+	return pebs_perf_try(dummy_event) == -EACCES;
 }
 
 static int add_event(struct pebs_capture *capture, int cpu, pid_t tid)
@@ -63,11 +62,11 @@ static int add_event(struct pebs_capture *capture, int cpu, pid_t tid)
 	struct perf_event_attr attr = dummy_event;
 	int result;
 
-	pebs_capture_apply_common(capture, &attr);
+	pebs_options_apply(capture, &attr);
 	pebs_sideband_request(capture, &attr);
 	attr.sample_type &= TRAILER_FIELDS;
 	attr.sample_regs_intr = attr.branch_sample_type = 0;
-	result = pebs_tap_add(capture, &capture->sideband->taps[cpu], &attr, tid, options);
+	result = pebs_perf_ring_add(capture, &capture->sideband->rings[cpu], &attr, tid, options);
 	return MIN(result, 0);
 }
 
@@ -113,29 +112,29 @@ static int follow_tasks(struct pebs_capture *capture, const struct pebs_cpus *pr
 	int result = follow_new_tasks(capture, &followed, present);
 
 	for (int i = 0; i < MAX_RESCANS && result > 0 && !capture->on_exec; i++)
-		result = pebs_tasks_scan(&capture->tasks, capture->pid) ?:
+		result = pebs_proc_threads(&capture->tasks, capture->pid) ?:
 				 follow_new_tasks(capture, &followed, present);
 	pebs_hash_clear(&followed, NULL);
 	return MIN(result, 0);
 }
 
-static int make_taps(struct pebs_sideband *sideband)
+static int make_rings(struct pebs_sideband *sideband)
 {
-	size_t pages = pebs_tap_affordable_pages(RING_PAGES, RING_MEMORY_PERCENT);
+	size_t pages = pebs_perf_ring_affordable_pages(RING_PAGES, RING_MEMORY_PERCENT);
 	struct pebs_cpus possible = sideband->seen;
 
 	if (pebs_cpus_read(&possible, "/sys/devices/system/cpu/possible"))
 		possible = sideband->seen;
 	pebs_for_each_cpu(cpu, &possible)
-		sideband->nr_taps = cpu + 1;
-	sideband->taps = calloc(sideband->nr_taps + 1, sizeof(*sideband->taps));
-	if (!sideband->taps) {
-		sideband->nr_taps = 0;
+		sideband->nr_rings = cpu + 1;
+	sideband->rings = calloc(sideband->nr_rings + 1, sizeof(*sideband->rings));
+	if (!sideband->rings) {
+		sideband->nr_rings = 0;
 		return pebs_no_memory();
 	}
-	for (int cpu = 0; cpu < sideband->nr_taps; cpu++)
-		sideband->taps[cpu] = (struct pebs_tap){
-			.lane = { .cpu = cpu, .sideband = true },
+	for (int cpu = 0; cpu < sideband->nr_rings; cpu++)
+		sideband->rings[cpu] = (struct pebs_perf_ring){
+			.base = { .cpu = cpu, .sideband = true },
 			.pages = pages,
 		};
 	return 0;
@@ -150,7 +149,7 @@ int pebs_sideband_open(struct pebs_capture *capture)
 	if (!sideband)
 		return pebs_no_memory();
 	capture->sideband = sideband;
-	err = pebs_cpus_online(&sideband->seen) ?: make_taps(sideband);
+	err = pebs_cpus_online(&sideband->seen) ?: make_rings(sideband);
 	if (!err && capture->pid) {
 		if (pebs_cpus_read(&present, "/sys/devices/system/cpu/present"))
 			present = sideband->seen;
@@ -166,8 +165,8 @@ int pebs_sideband_start(struct pebs_capture *capture)
 	struct pebs_sideband *sideband = capture->sideband;
 	int err = 0;
 
-	for (int cpu = 0; cpu < sideband->nr_taps && !err && !capture->on_exec; cpu++)
-		err = pebs_tap_enable(&sideband->taps[cpu], true);
+	for (int cpu = 0; cpu < sideband->nr_rings && !err && !capture->on_exec; cpu++)
+		err = pebs_perf_ring_enable(&sideband->rings[cpu], true);
 	return err;
 }
 
@@ -176,7 +175,7 @@ static bool is_unnamed_heap(const struct pebs_side *side)
 {
 	return side->type == PERF_RECORD_MMAP2 && side->mmap.prot == (PROT_READ | PROT_WRITE) &&
 	       side->mmap.start < HEAP_LIMIT && !strcmp(side->name, "//anon") &&
-	       side->mmap.start == pebs_task_heap_start(side->pid);
+	       side->mmap.start == pebs_proc_heap_start(side->pid);
 }
 
 /* A report of lost records stays out of the stream, where it would pass for lost samples. */
@@ -210,15 +209,15 @@ static int take_record(struct pebs_capture *capture, const struct perf_event_hea
 	return capture->batch.err;
 }
 
-int pebs_sideband_take(struct pebs_capture *capture, struct pebs_lane *lane)
+int pebs_sideband_take(struct pebs_capture *capture, struct pebs_cpu_ring *ring)
 {
 	const void *records;
 	size_t bytes;
 	int result;
 
-	if (!lane->ring.page || !pebs_ring_begin(&lane->ring))
+	if (!ring->reader.page || !pebs_ring_begin(&ring->reader))
 		return 0;
-	while ((result = pebs_ring_next(&lane->ring, &records, &bytes)) > 0)
+	while ((result = pebs_ring_next(&ring->reader, &records, &bytes)) > 0)
 		pebs_for_each_record(record, records, bytes) {
 			int err = take_record(capture, record);
 
@@ -233,10 +232,10 @@ int pebs_sideband_take_all(struct pebs_capture *capture, bool check)
 	struct pebs_sideband *sideband = capture->sideband;
 	int err = 0;
 
-	for (int cpu = 0; cpu < sideband->nr_taps && !err; cpu++) {
+	for (int cpu = 0; cpu < sideband->nr_rings && !err; cpu++) {
 		if (check && !capture->pid)
-			err = pebs_tap_check(&sideband->taps[cpu]);
-		err = err ?: pebs_sideband_take(capture, &sideband->taps[cpu].lane);
+			err = pebs_perf_ring_check(&sideband->rings[cpu]);
+		err = err ?: pebs_sideband_take(capture, &sideband->rings[cpu].base);
 	}
 	return err;
 }
@@ -244,52 +243,52 @@ int pebs_sideband_take_all(struct pebs_capture *capture, bool check)
 int pebs_sideband_round(struct pebs_capture *capture)
 {
 	struct pebs_exits *exits = &capture->sideband->exits;
-	uint64_t flushed = pebs_clock_ns(capture->common.clockid);
+	uint64_t flushed = pebs_time_ns(capture->common.clockid);
 
-	pebs_exits_ripen(exits);
+	pebs_exits_mark_flushed(exits);
 	return pebs_sideband_take_all(capture, true) ?:
 		       pebs_exits_release(exits, &capture->batch, &capture->common, flushed);
 }
 
-static int mend_cpu(struct pebs_capture *capture, int cpu, bool online)
+static int add_all_tasks(struct pebs_capture *capture, struct pebs_perf_ring *ring)
+{
+	return add_event(capture, ring->base.cpu, -1);
+}
+
+static int reopen_cpu(struct pebs_capture *capture, int cpu, const struct pebs_cpus *online)
 {
 	struct pebs_sideband *sideband = capture->sideband;
-	struct pebs_tap *tap = &sideband->taps[cpu];
-	int err;
+	struct pebs_perf_ring *ring = &sideband->rings[cpu];
+	int result;
 
-	if (online && !pebs_cpus_has(&sideband->seen, cpu)) {
+	if (pebs_cpus_has(online, cpu) && !pebs_cpus_has(&sideband->seen, cpu)) {
 		pebs_cpus_add(&sideband->seen, cpu);
 		if (!capture->options.cpus)
 			pebs_warn("CPU %d was offline at the start, and is not sampled", cpu);
 	}
-	if (tap->dead)
-		pebs_tap_close(tap);
-	if (capture->pid || tap->events.count || !pebs_cpus_has(&sideband->seen, cpu))
+	if (capture->pid || !pebs_cpus_has(&sideband->seen, cpu))
 		return 0;
-	err = online ? add_event(capture, cpu, -1) : -ENODEV;
-	if (err == -ENODEV) {
-		sideband->awaited++;
-		return 0;
-	}
-	sideband->has_gap = true;
-	return err ?: pebs_tap_enable(tap, true);
+	result = pebs_perf_ring_reopen(capture, ring, online, add_all_tasks);
+	sideband->has_gap |= result > 0;
+	sideband->awaited += !ring->events.count;
+	return MIN(result, 0);
 }
 
-int pebs_sideband_mend(struct pebs_capture *capture, const struct pebs_cpus *online)
+int pebs_sideband_reopen(struct pebs_capture *capture, const struct pebs_cpus *online)
 {
 	struct pebs_sideband *sideband = capture->sideband;
 	const struct perf_event_attr *common = &capture->common;
 	int err = 0;
 
 	sideband->awaited = 0;
-	for (int cpu = 0; cpu < sideband->nr_taps && !err; cpu++)
-		err = mend_cpu(capture, cpu, pebs_cpus_has(online, cpu));
+	for (int cpu = 0; cpu < sideband->nr_rings && !err; cpu++)
+		err = reopen_cpu(capture, cpu, online);
 	if (err || !sideband->has_gap)
 		return err;
 	sideband->has_gap = false;
 	/* User space cannot read perf's own clock. */
-	return pebs_capture_map_tasks(capture, common->use_clockid ?
-						       pebs_clock_ns(common->clockid) :
+	return pebs_task_maps_put(capture, common->use_clockid ?
+						       pebs_time_ns(common->clockid) :
 						       capture->newest + 1);
 }
 
@@ -303,14 +302,14 @@ int pebs_sideband_finish(struct pebs_capture *capture)
 	struct pebs_sideband *sideband = capture->sideband;
 	uint64_t lost = 0;
 
-	for (int cpu = 0; cpu < sideband->nr_taps; cpu++) {
-		struct pebs_tap *tap = &sideband->taps[cpu];
-		int err = pebs_tap_read(tap);
+	for (int cpu = 0; cpu < sideband->nr_rings; cpu++) {
+		struct pebs_perf_ring *ring = &sideband->rings[cpu];
+		int err = pebs_perf_ring_read(ring);
 
 		if (err)
 			return err;
-		for (size_t i = 0; i < tap->events.count; i++)
-			lost += tap->events.at[i].lost;
+		for (size_t i = 0; i < ring->events.count; i++)
+			lost += ring->events.at[i].lost;
 	}
 	sideband->lost = MAX(sideband->lost, lost);
 	if (sideband->lost)
@@ -332,10 +331,10 @@ void pebs_sideband_close(struct pebs_capture *capture)
 
 	if (!sideband)
 		return;
-	for (int cpu = 0; cpu < sideband->nr_taps; cpu++)
-		pebs_tap_close(&sideband->taps[cpu]);
+	for (int cpu = 0; cpu < sideband->nr_rings; cpu++)
+		pebs_perf_ring_close(&sideband->rings[cpu]);
 	free(sideband->exits.at);
-	free(sideband->taps);
+	free(sideband->rings);
 	free(sideband);
 	capture->sideband = NULL;
 }

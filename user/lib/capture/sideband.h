@@ -15,14 +15,14 @@ int pebs_sideband_open(struct pebs_capture *capture);
 int pebs_sideband_start(struct pebs_capture *capture);
 
 /* Move the records of one ring, or of all, to the batch. @check also looks for dead events. */
-int pebs_sideband_take(struct pebs_capture *capture, struct pebs_lane *lane);
+int pebs_sideband_take(struct pebs_capture *capture, struct pebs_cpu_ring *ring);
 int pebs_sideband_take_all(struct pebs_capture *capture, bool check);
 
 /* The same for a round, just after its flush. */
 int pebs_sideband_round(struct pebs_capture *capture);
 
 /* After a round: follows CPUs that come online, and reads /proc again if records went missing. */
-int pebs_sideband_mend(struct pebs_capture *capture, const struct pebs_cpus *online);
+int pebs_sideband_reopen(struct pebs_capture *capture, const struct pebs_cpus *online);
 
 /* Whether a CPU has gone offline and not come back. */
 bool pebs_sideband_awaits_cpu(const struct pebs_capture *capture);

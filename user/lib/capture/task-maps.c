@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Describes the tasks that are already running, in the records that the kernel would have sent. */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,9 +9,10 @@
 
 #include "base/hash.h"
 #include "base/io.h"
-#include "capture/capture.h"
-#include "symbol/elf-file.h"
-#include "symbol/text-tables.h"
+#include "capture/task-maps.h"
+#include "sys/elf-file.h"
+#include "sys/tables.h"
+#include "sys/text-file.h"
 
 #define COMM_SIZE 16
 
@@ -25,15 +27,6 @@ struct snapshot {
 	uint64_t time;
 	struct pebs_hash files;
 };
-
-int pebs_capture_put(struct pebs_capture *capture, struct pebs_side *side, uint64_t time)
-{
-	side->sample_id.pid = side->pid;
-	side->sample_id.tid = side->tid;
-	side->sample_id.time = time;
-	side->sample_id.id = side->sample_id.id ?: PEBS_SIDEBAND_ID;
-	return pebs_build_side(&capture->batch, &capture->common, side);
-}
 
 static bool is_same_file(const void *item, const void *identity)
 {
@@ -80,7 +73,7 @@ static const struct pebs_elf_id *build_id(struct snapshot *snapshot, pid_t tid,
 	return &file->id;
 }
 
-static int put_map(struct snapshot *snapshot, const struct pebs_task *task,
+static int put_map(struct snapshot *snapshot, const struct pebs_thread *task,
 		   const struct pebs_maps_line *map)
 {
 	bool code = map->prot & PROT_EXEC;
@@ -109,31 +102,40 @@ static int put_map(struct snapshot *snapshot, const struct pebs_task *task,
 	return pebs_capture_put(snapshot->capture, &side, snapshot->time);
 }
 
-/* Returns how many maps there are: none for a kernel thread, or one that has ended. */
-static int put_maps(struct snapshot *snapshot, const struct pebs_task *task)
-{
-	char path[64], *line = NULL;
-	struct pebs_maps_line map;
-	int count = 0, err = 0;
-	size_t capacity = 0;
-	ssize_t length;
-	FILE *file;
+struct maps_reader {
+	struct snapshot *snapshot;
+	const struct pebs_thread *task;
+	int count;
+};
 
-	snprintf(path, sizeof(path), "/proc/%d/maps", task->tid);
-	file = fopen(path, "re");
-	if (!file)
-		return errno == EACCES ? -EACCES : 0;
-	while (!err && (length = getline(&line, &capacity, file)) > 0) {
-		if (pebs_parse_maps_line(&map, line, length))
-			err = put_map(snapshot, task, &map);
-		count++;
-	}
-	free(line);
-	fclose(file);
-	return err ?: count;
+static int put_maps_line(void *context, const char *line, size_t length)
+{
+	struct maps_reader *reader = context;
+	struct pebs_maps_line map;
+
+	reader->count++;
+	if (!pebs_tables_parse_maps(&map, line, length))
+		return 0;
+	return put_map(reader->snapshot, reader->task, &map);
 }
 
-static int put_name(struct snapshot *snapshot, const struct pebs_task *task, const char *name)
+/* Returns how many maps there are: none for a kernel thread, or one that has ended. */
+static int put_maps(struct snapshot *snapshot, const struct pebs_thread *task)
+{
+	struct maps_reader reader = { snapshot, task, 0 };
+	char path[64];
+	int fd, err;
+
+	snprintf(path, sizeof(path), "/proc/%d/maps", task->tid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return errno == EACCES ? -EACCES : 0;
+	err = pebs_text_file_each_line(fd, put_maps_line, &reader);
+	close(fd);
+	return err ?: reader.count;
+}
+
+static int put_name(struct snapshot *snapshot, const struct pebs_thread *task, const char *name)
 {
 	char comm[COMM_SIZE + 1];
 	struct pebs_side side = {
@@ -148,12 +150,12 @@ static int put_name(struct snapshot *snapshot, const struct pebs_task *task, con
 	return pebs_capture_put(snapshot->capture, &side, snapshot->time);
 }
 
-static int put_tasks(struct snapshot *snapshot, const struct pebs_tasks *tasks)
+static int put_tasks(struct snapshot *snapshot, const struct pebs_threads *tasks)
 {
 	unsigned int forbidden = 0;
 	pid_t mapped = 0;
 
-	for (const struct pebs_task *task = tasks->at; task < tasks->at + tasks->count; task++) {
+	for (const struct pebs_thread *task = tasks->at; task < tasks->at + tasks->count; task++) {
 		int result = put_name(snapshot, task, NULL);
 
 		if (!result && task->pid != mapped)
@@ -173,17 +175,17 @@ static int put_tasks(struct snapshot *snapshot, const struct pebs_tasks *tasks)
 	return 0;
 }
 
-int pebs_capture_map_tasks(struct pebs_capture *capture, uint64_t time)
+int pebs_task_maps_put(struct pebs_capture *capture, uint64_t time)
 {
 	struct snapshot snapshot = { .capture = capture, .time = time };
-	struct pebs_tasks tasks = {};
+	struct pebs_threads tasks = {};
 	int err;
 
 	/* The kernel reports all that a command maps, from its exec on. */
 	if (capture->on_exec && capture->state == PEBS_CAPTURE_READY)
 		return put_name(&snapshot, capture->tasks.at, basename(capture->child.name));
 
-	err = pebs_tasks_scan(&tasks, capture->pid);
+	err = pebs_proc_threads(&tasks, capture->pid);
 	if (err == -ENOENT)
 		err = pebs_capture_note(capture, "running processes get no names: %s",
 					pebs_error());

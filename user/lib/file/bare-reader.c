@@ -40,7 +40,7 @@ static size_t size_line_at_end(const char *bytes, size_t size)
 	return 0;
 }
 
-bool pebs_is_bare(const struct pebs_window *start)
+bool pebs_bare_reader_accepts(const struct pebs_window *start)
 {
 	size_t skip = size_line(start->at, start->left), size = start->left - skip;
 	struct pebs_cursor in = pebs_cursor_on(start->at + skip, size);
@@ -201,7 +201,7 @@ static int read_bare(struct pebs_file *file, const void **records, size_t *bytes
 	return 1;
 }
 
-int pebs_bare_open(struct pebs_file *file, const char *path)
+int pebs_bare_reader_open(struct pebs_file *file, const char *path)
 {
 	struct pebs_window *window = &file->input.window;
 	int err;
@@ -212,6 +212,6 @@ int pebs_bare_open(struct pebs_file *file, const char *path)
 	if (err || file->bare.has_meta)
 		return err;
 	/* No sample has a CPU, so the least count will do for perf. */
-	return pebs_file_unknown_event(file, 0) ?:
+	return pebs_stream_add_unknown_event(&file->stream, 0) ?:
 		       pebs_stream_set_fact(&file->stream, "cpus_possible", "1");
 }

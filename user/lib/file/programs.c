@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/util.h"
 #include "file/format.h"
 #include "file/input.h"
 #include "file/programs.h"
 
-#define PAGE_BYTES 4096ULL
 
 /* Splits off any "@ADDRESS", unless the whole argument names a file. */
 static int parse_argument(const char *argument, char *path, struct pebs_program *program)

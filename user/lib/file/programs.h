@@ -4,7 +4,7 @@
 #define PEBS_FILE_PROGRAMS_H
 
 #include "record/stream.h"
-#include "symbol/elf-file.h"
+#include "sys/elf-file.h"
 
 struct pebs_program {
 	const char *name; /* within @path */

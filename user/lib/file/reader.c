@@ -54,6 +54,7 @@ static void close_file(struct pebs_stream *stream)
 	struct pebs_file *file = file_of(stream);
 
 	pebs_perf_reader_close(&file->perf);
+	pebs_text_reader_close(&file->text);
 	pebs_input_close(&file->bare.meta_input);
 	pebs_input_close(&file->input);
 	pebs_programs_free(&file->programs);
@@ -67,20 +68,6 @@ static const struct pebs_stream_ops file_ops = {
 	.progress = file_progress,
 	.close = close_file,
 };
-
-int pebs_file_unknown_event(struct pebs_file *file, uint64_t fields)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_RAW,
-		.sample_period = 1,
-		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | fields,
-	};
-	int event = pebs_stream_add_event(&file->stream, &attr, "unknown");
-
-	file->stream.ordered = true;
-	file->stream.lacks_kernel_map = true;
-	return MIN(event, 0);
-}
 
 static int read_perf(struct pebs_file *file, const void **records, size_t *bytes)
 {
@@ -138,7 +125,7 @@ static const char *why_not(const struct pebs_window *start)
 	if (starts_with_record(start))
 		return "it has perf's records but no header; if it is part of a directory from "
 		       "'perf record --threads', name that";
-	if (pebs_codec_of(start->at, start->left) && !pebs_is_bare(start))
+	if (pebs_codec_of(start->at, start->left) && !pebs_bare_reader_accepts(start))
 		return "its compressed data is damaged, or is compressed again";
 	return NULL;
 }
@@ -160,10 +147,10 @@ static int open_by_kind(struct pebs_file *file, const char *path)
 		return open_perf(file);
 	if (why_not(start))
 		return pebs_fail(-EBADMSG, "%s", why_not(start));
-	if (pebs_is_text(start))
-		return pebs_text_open(file);
-	if (pebs_is_bare(start))
-		return pebs_bare_open(file, path);
+	if (pebs_text_reader_accepts(start))
+		return pebs_text_reader_open(file);
+	if (pebs_bare_reader_accepts(start))
+		return pebs_bare_reader_open(file, path);
 	return pebs_fail(
 		-EBADMSG,
 		"it is not a recording: no perf.data, no bare IPs and no text from dumper");

@@ -3,6 +3,7 @@
 #ifndef PEBS_FILE_READER_H
 #define PEBS_FILE_READER_H
 
+#include <iconv.h>
 #include <limits.h>
 
 #include "file/perf-reader.h"
@@ -22,7 +23,9 @@ struct pebs_bare_reader {
 };
 
 struct pebs_text_reader {
-	unsigned int unit; /* the bytes of a character: 1, or 2 for UTF-16 */
+	struct pebs_window *window; /* in UTF-8: the input's own, or @converted */
+	struct pebs_window converted;
+	iconv_t to_utf8;
 	uint64_t line_number;
 	char line[PEBS_MAX_TEXT_LINE];
 	bool terminated; /* that line had an end */
@@ -52,15 +55,13 @@ struct pebs_file {
 	struct pebs_text_reader text;
 };
 
-/* The _is_ functions judge by the first bytes. The _open ones set @read and describe the event. */
-bool pebs_is_bare(const struct pebs_window *start);
-int pebs_bare_open(struct pebs_file *file, const char *path);
+/* The _accepts functions judge by the first bytes. The _open ones set @read and describe the event. */
+bool pebs_bare_reader_accepts(const struct pebs_window *start);
+int pebs_bare_reader_open(struct pebs_file *file, const char *path);
 
-bool pebs_is_text(const struct pebs_window *start);
-int pebs_text_open(struct pebs_file *file);
-
-/* Describes the one event of a file that has only IPs, and @fields. */
-int pebs_file_unknown_event(struct pebs_file *file, uint64_t fields);
+bool pebs_text_reader_accepts(const struct pebs_window *start);
+int pebs_text_reader_open(struct pebs_file *file);
+void pebs_text_reader_close(struct pebs_text_reader *reader);
 
 /* directory.c: gives @path, or DIR/data in @buffer, of PATH_MAX bytes, if @path is such a DIR. */
 const char *pebs_directory_main_file(const char *path, char *buffer);

@@ -96,7 +96,7 @@ static void retire_changes(struct pebs_runs *runs)
 ssize_t pebs_runs_give(struct pebs_runs *runs, enum pebs_runs_occasion occasion,
 		       pebs_run_handler *handler, void *context)
 {
-	size_t due = occasion == PEBS_RUNS_ROUND ? runs->ripe : runs->members.count;
+	size_t due = occasion == PEBS_RUNS_ROUND ? runs->settled : runs->members.count;
 
 	if (runs->changes.count)
 		qsort(runs->changes.at, runs->changes.count, sizeof(uint64_t), compare_times);
@@ -117,7 +117,7 @@ void pebs_runs_drop(struct pebs_runs *runs, size_t count)
 {
 	drop_front(&runs->members, count);
 	drop_front(&runs->ips, count);
-	runs->ripe = runs->members.count;
+	runs->settled = runs->members.count;
 }
 
 void pebs_runs_free(struct pebs_runs *runs)

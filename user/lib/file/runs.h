@@ -23,7 +23,7 @@ struct pebs_runs {
 	PEBS_ARRAY(struct pebs_run_member) members;
 	PEBS_ARRAY(__u64) ips;
 	PEBS_ARRAY(uint64_t) changes; /* their times */
-	size_t ripe;		      /* the samples from before the last round's end */
+	size_t settled;		      /* the samples from before the last round's end */
 	uint64_t round_ends[2];	      /* the newest change before the last two ends, last first */
 };
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Reads the saved "CPU: HEX_IP" lines of our dumper or the original one. */
 #include <ctype.h>
+#include <iconv.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "file/reader.h"
@@ -10,20 +12,22 @@
 #define BYTES_TO_JUDGE 512
 #define MAX_DIGITS     16
 #define UTF8_MARK      "\xef\xbb\xbf"
-#define UTF16_MARK     "\xff\xfe"
+#define BYTE_ORDER_MARK 0xfeff
+#define MAX_CHARACTER 4 /* bytes */
 
-/* As PowerShell saves a command's output. */
+/*
+ * As PowerShell saves a command's output. A bare file may start with the same two bytes, but an
+ * address has 0 or 0xffff in its upper 16 bits, and neither is a character of text.
+ */
 static bool is_utf16(const struct pebs_window *start)
 {
-	if (!pebs_window_starts_with(start, UTF16_MARK) || start->left < 2 * sizeof(uint64_t))
-		return false;
-	for (size_t at = 2; at < 2 * sizeof(uint64_t); at += 2)
-		if (!start->at[at] || start->at[at + 1])
-			return false;
-	return true;
+	uint64_t first = 0;
+
+	memcpy(&first, start->at, MIN(start->left, sizeof(first)));
+	return (uint16_t)first == BYTE_ORDER_MARK && first >> 48 && ~first >> 48;
 }
 
-bool pebs_is_text(const struct pebs_window *start)
+bool pebs_text_reader_accepts(const struct pebs_window *start)
 {
 	size_t size = MIN(start->left, BYTES_TO_JUDGE);
 
@@ -31,22 +35,41 @@ bool pebs_is_text(const struct pebs_window *start)
 	return is_utf16(start) || (!memchr(start->at, 0, size) && !memchr(start->at, 0xff, size));
 }
 
-/* Returns 1, or 0 at the end. A line ends with LF, CRLF or CR, and each comes out as one LF. */
-static int next_character(struct pebs_file *file, char *c)
+/* Refills the window of text, which is empty, unless the file has ended. */
+static int fill_text(struct pebs_file *file)
 {
-	struct pebs_window *window = &file->input.window;
-	size_t unit = file->text.unit;
+	struct pebs_window *bytes = &file->input.window, *text = file->text.window;
+	char *out = text->buffer;
+	size_t room;
+	int err;
+
+	if (text == bytes)
+		return pebs_input_fill(&file->input, 1);
+	err = pebs_input_fill(&file->input, MAX_CHARACTER);
+	if (err)
+		return err;
+	room = pebs_window_compact(text);
+	if (iconv(file->text.to_utf8, (char **)&bytes->at, &bytes->left, &out, &room) == (size_t)-1 &&
+	    errno == EILSEQ && out == text->buffer)
+		return pebs_fail(-EILSEQ, "line %" PRIu64 " is not valid UTF-16",
+				 file->text.line_number);
+	text->left = out - text->buffer;
+	return 0;
+}
+
+/* Returns 1, or 0 at the end. A line ends with LF, CRLF or CR, and each comes out as one LF. */
+static int next_byte(struct pebs_file *file, char *c)
+{
+	struct pebs_window *text = file->text.window;
 	bool after_cr;
 
 	do {
-		int err = window->left < unit ? pebs_input_fill(&file->input, unit) : 0;
+		int err = text->left ? 0 : fill_text(file);
 
-		if (err || window->left < unit)
+		if (err || !text->left)
 			return err;
-		*c = window->at[0];
-		if (!*c || (unit == 2 && window->at[1]))
-			*c = '?';
-		pebs_window_consume(window, unit);
+		*c = text->at[0] ?: '?';
+		pebs_window_consume(text, 1);
 		after_cr = file->text.after_cr;
 		file->text.after_cr = *c == '\r';
 	} while (after_cr && *c == '\n');
@@ -64,7 +87,7 @@ static int next_line(struct pebs_file *file)
 	int result;
 
 	reader->line_number++;
-	while ((result = next_character(file, &c)) > 0 && c != '\n') {
+	while ((result = next_byte(file, &c)) > 0 && c != '\n') {
 		if (length == PEBS_MAX_TEXT_LINE - 1)
 			return pebs_fail(-EBADMSG,
 					 "it is not a recording: line %" PRIu64 " is far too long",
@@ -181,7 +204,7 @@ static int fill_batch(struct pebs_file *file)
 	size_t last = 0;
 
 	/* Rather than wait for a pipe, give what there is. */
-	while (!file->batch.size || (file->batch.size < BATCH_SIZE && file->input.window.left)) {
+	while (!file->batch.size || (file->batch.size < BATCH_SIZE && file->text.window->left)) {
 		uint32_t cpu = 0;
 		uint64_t ip = 0;
 		int result = next_sample(file, &cpu, &ip);
@@ -214,19 +237,34 @@ static int read_text(struct pebs_file *file, const void **records, size_t *bytes
 	return 1;
 }
 
-int pebs_text_open(struct pebs_file *file)
+static int convert_from_utf16(struct pebs_text_reader *reader)
+{
+	iconv_t to_utf8 = iconv_open("UTF-8", "UTF-16");
+
+	if ((intptr_t)to_utf8 == -1)
+		return pebs_fail_errno("cannot convert it from UTF-16");
+	reader->to_utf8 = to_utf8;
+	reader->window = &reader->converted;
+	return pebs_window_init(&reader->converted);
+}
+
+int pebs_text_reader_open(struct pebs_file *file)
 {
 	int err;
 
 	file->read = read_text;
-	file->text.unit = 1;
-	if (is_utf16(&file->input.window)) {
-		file->text.unit = 2;
-		pebs_window_consume(&file->input.window, strlen(UTF16_MARK));
-	}
+	file->text.window = &file->input.window;
+	err = is_utf16(&file->input.window) ? convert_from_utf16(&file->text) : 0;
 	/* Any text gets this far, so see that it is ours before anything is said about it. */
-	err = fill_batch(file);
+	err = err ?: fill_batch(file);
 	if (!err && !file->batch.size)
 		return pebs_fail(-ENODATA, "it holds no samples");
-	return err ?: pebs_file_unknown_event(file, PERF_SAMPLE_CPU);
+	return err ?: pebs_stream_add_unknown_event(&file->stream, PERF_SAMPLE_CPU);
+}
+
+void pebs_text_reader_close(struct pebs_text_reader *reader)
+{
+	if (reader->to_utf8)
+		iconv_close(reader->to_utf8);
+	free(reader->converted.buffer);
 }

@@ -6,40 +6,27 @@
 #define FLUSH_SIZE (128 << 10)
 #define MAX_LINE   sizeof("4294967295: ffffffffffffffff\n")
 
-static char *put_decimal(char *at, uint32_t number)
+static int flush_text(struct pebs_writer *writer)
 {
-	if (number >= 10)
-		at = put_decimal(at, number / 10);
-	*at = '0' + number % 10;
-	return at + 1;
-}
+	struct pebs_text *text = &writer->text;
+	struct pebs_batch lines = { .at = text->at, .size = text->count };
 
-static char *put_hex(char *at, uint64_t number)
-{
-	char *end = at + (64 - __builtin_clzll(number | 1) + 3) / 4;
-
-	for (char *digit = end; digit != at; number >>= 4)
-		*--digit = "0123456789abcdef"[number % 16];
-	return end;
+	text->count = 0;
+	return pebs_output_drain(&writer->output, &lines);
 }
 
 static int put_lines(struct pebs_writer *writer, uint32_t cpu, const __u64 *ips, size_t count)
 {
-	struct pebs_batch *text = &writer->text;
-	char *at;
+	struct pebs_text *text = &writer->text;
 
-	if (pebs_array_reserve(text, text->size + (count + 1) * MAX_LINE))
-		return -ENOMEM;
-	at = text->at + text->size;
+	if (!pebs_text_room(text, count * MAX_LINE))
+		return text->err;
 	for (size_t i = 0; i < count; i++) {
-		at = put_decimal(at, cpu == PEBS_UNKNOWN_CPU ? 0 : cpu);
-		*at++ = ':';
-		*at++ = ' ';
-		at = put_hex(at, ips[i]);
-		*at++ = '\n';
+		pebs_text_decimal(text, cpu == PEBS_UNKNOWN_CPU ? 0 : cpu, 0, 0);
+		pebs_text_hex(text, ": ", ips[i]);
+		pebs_text_word(text, "\n");
 	}
-	text->size = at - text->at;
-	return text->size < FLUSH_SIZE ? 0 : pebs_output_drain(&writer->output, text);
+	return text->count < FLUSH_SIZE ? 0 : flush_text(writer);
 }
 
 static int put_sample(struct pebs_writer *writer, const struct perf_event_header *record)
@@ -63,7 +50,7 @@ static int add_text(struct pebs_writer *writer, const void *records, size_t byte
 		if (err)
 			return err;
 	}
-	return pebs_output_drain(&writer->output, &writer->text);
+	return flush_text(writer);
 }
 
 /* Text has neither a header nor a trailer. */

@@ -3,6 +3,7 @@
 #ifndef PEBS_FILE_WRITER_H
 #define PEBS_FILE_WRITER_H
 
+#include "base/text.h"
 #include "file/perf-writer.h"
 #include "file/runs.h"
 
@@ -31,7 +32,7 @@ struct pebs_writer {
 	bool pipe;
 	struct pebs_perf_writer perf; /* of the recording itself, or of a bare file's FILE.meta */
 	struct pebs_bare_writer bare;
-	struct pebs_batch text;
+	struct pebs_text text;
 };
 
 extern const struct pebs_writer_ops pebs_bare_writer_ops, pebs_text_writer_ops;

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/util.h"
 #include "perf/attr.h"
+#include "perf/perf.h"
 
 /* The names of a mask's bits, lowest first. */
 static const char *const sample_bits[] = {
@@ -301,4 +303,15 @@ int pebs_attr_format(const struct perf_event_attr *attr, char *buffer, size_t si
 	}
 	return text.used < size ? 0 :
 				  pebs_fail(-ENOSPC, "the attr does not fit in %zu bytes", size);
+}
+
+int pebs_attr_copy(union pebs_any_attr *copy, const struct perf_event_attr *attr)
+{
+	if (attr->size < PERF_ATTR_SIZE_VER0 || attr->size > sizeof(*copy))
+		return pebs_fail(-EINVAL,
+				 "perf_event_attr's size field is %u: set it to its sizeof",
+				 attr->size);
+	memset(copy, 0, sizeof(*copy));
+	memcpy(copy, attr, attr->size);
+	return 0;
 }

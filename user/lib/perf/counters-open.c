@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "perf/counters.h"
 #include "perf/pmu.h"
+#include "perf/user-only.h"
 
 #define ALL_TASKS (-1)
 #define ANY_CPU	  (-1)
@@ -88,21 +89,17 @@ static int try_event(struct pebs_counters *counters, struct pebs_perf **perf,
 static int try_user_only(struct pebs_counters *counters, struct pebs_perf **perf,
 			 struct pebs_event *event, pid_t task, int cpu, struct pebs_perf *leader)
 {
-	struct pebs_event user_only = *event;
-	bool after_slash = event->name[strlen(event->name) - 1] == '/';
+	struct pebs_event trial = *event;
 	int err;
 
-	user_only.attr.exclude_kernel = user_only.attr.exclude_hv = true;
-	err = try_event(counters, perf, &user_only, task, cpu, leader);
+	trial.attr.exclude_kernel = trial.attr.exclude_hv = true;
+	err = try_event(counters, perf, &trial, task, cpu, leader);
 	if (err)
 		return err;
-	if (asprintf(&user_only.name, "%s%s", event->name, after_slash ? "u" : ":u") < 0) {
+	err = pebs_user_only_apply(event);
+	if (err)
 		pebs_perf_close(*perf);
-		return pebs_no_memory();
-	}
-	free(event->name);
-	*event = user_only;
-	return 0;
+	return err;
 }
 
 static bool is_unsupported(const struct pebs_event *event, int err)
@@ -118,8 +115,7 @@ static int open_event(struct opening *opening, struct pebs_perf **perf, struct p
 {
 	int err = try_event(opening->counters, perf, event, task, cpu, leader);
 
-	if (err == -EACCES && task != ALL_TASKS && !event->attr.exclude_user &&
-	    !event->attr.exclude_kernel && !event->attr.exclude_hv)
+	if (err == -EACCES && task != ALL_TASKS && pebs_user_only_may_apply(event))
 		err = try_user_only(opening->counters, perf, event, task, cpu, leader);
 	if (err != -ESRCH && !is_unsupported(event, err))
 		return err;

@@ -7,20 +7,13 @@
 
 #include "base/abi.h"
 #include "base/error.h"
+#include "base/time.h"
 #include "base/util.h"
 #include "perf/counters.h"
 #include "perf/perf.h"
 
 #define KNOWN_FLAGS \
 	(PEBS_COUNTERS_ALL_TASKS | PEBS_COUNTERS_NO_INHERIT | PEBS_COUNTERS_DIVERT_STDOUT)
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 static int watch_processes(struct pebs_counters *counters)
 {
@@ -52,7 +45,7 @@ static int start(struct pebs_counters *counters)
 				 watch_processes(counters);
 	err = err ?: pebs_counters_open_events(counters);
 
-	counters->start_ns = now_ns();
+	counters->start_ns = pebs_time_ns(CLOCK_MONOTONIC);
 	for (size_t i = 0; i < counters->open.count && !err; i++) {
 		struct pebs_counter *counter = &counters->open.at[i];
 
@@ -100,7 +93,7 @@ static int finish(struct pebs_counters *counters)
 {
 	int err = 0;
 
-	counters->end_ns = now_ns();
+	counters->end_ns = pebs_time_ns(CLOCK_MONOTONIC);
 	for (size_t i = 0; i < counters->open.count && !err; i++)
 		if (counters->open.at[i].members)
 			err = pebs_perf_disable(counters->open.at[i].perf, 0);
@@ -135,7 +128,7 @@ int pebs_counters_wait(struct pebs_counters *counters, uint64_t timeout_ns, int 
 
 uint64_t pebs_counters_elapsed(const struct pebs_counters *counters)
 {
-	return (counters->end_ns ?: now_ns()) - counters->start_ns;
+	return (counters->end_ns ?: pebs_time_ns(CLOCK_MONOTONIC)) - counters->start_ns;
 }
 
 static int add_group(const struct pebs_counter *leader, struct pebs_count *sums,

@@ -45,7 +45,7 @@ int pebs_perf_map(struct pebs_perf *perf, unsigned int pages)
 		perf->page = perf->ring.page;
 		return 0;
 	}
-	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, perf->fd, 0);
+	page = mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, perf->fd, 0);
 	if (page == MAP_FAILED)
 		return explain_mapping(perf, pebs_errno());
 	perf->page = page;
@@ -67,7 +67,7 @@ int pebs_perf_records(struct pebs_perf *perf, const void **records, size_t *byte
 
 int pebs_perf_map_aux(struct pebs_perf *perf, unsigned int pages)
 {
-	size_t size = (size_t)pages * getpagesize();
+	size_t size = (size_t)pages * PAGE_BYTES;
 	int err = check_pages(perf, pages);
 	void *aux;
 
@@ -115,6 +115,6 @@ void pebs_perf_unmap(struct pebs_perf *perf)
 	if (perf->aux)
 		munmap((void *)perf->aux, perf->aux_size);
 	if (perf->page && !perf->ring.page)
-		munmap(perf->page, getpagesize());
+		munmap(perf->page, PAGE_BYTES);
 	pebs_ring_destroy(&perf->ring);
 }

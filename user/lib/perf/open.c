@@ -12,17 +12,6 @@
 #include "base/error.h"
 #include "perf/perf.h"
 
-int pebs_attr_copy(union pebs_any_attr *copy, const struct perf_event_attr *attr)
-{
-	if (attr->size < PERF_ATTR_SIZE_VER0 || attr->size > sizeof(*copy))
-		return pebs_fail(-EINVAL,
-				 "perf_event_attr's size field is %u: set it to its sizeof",
-				 attr->size);
-	memset(copy, 0, sizeof(*copy));
-	memcpy(copy, attr, attr->size);
-	return 0;
-}
-
 /* perf_event belongs to a version 1 hierarchy if one has claimed it, else to the unified one. */
 static void find_cgroup_root(char *root, size_t size)
 {
@@ -149,4 +138,16 @@ void pebs_perf_close(struct pebs_perf *perf)
 		close(perf->fd);
 	free(perf->name);
 	free(perf);
+}
+
+int pebs_perf_try(struct perf_event_attr attr)
+{
+	struct pebs_perf *perf;
+	int err;
+
+	attr.size = sizeof(attr);
+	attr.disabled = 1;
+	err = pebs_perf_open(&perf, &attr, 0, -1, NULL);
+	pebs_perf_close(perf);
+	return err;
 }

@@ -31,6 +31,9 @@ struct pebs_perf {
 
 int pebs_attr_copy(union pebs_any_attr *copy, const struct perf_event_attr *attr);
 
+/* What opening @attr for this thread gives: 0 or an error. */
+int pebs_perf_try(struct perf_event_attr attr);
+
 /* Sets pebs_error() to the reason why perf_event_open() gave @err, and returns @err. */
 int pebs_perf_explain(const struct pebs_perf *perf, const struct pebs_perf_options *options,
 		      int err);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Encodes records. */
-#include "record/build.h"
 #include "base/array.h"
 #include "base/error.h"
 #include "base/util.h"
+#include "record/build.h"
 
 void pebs_put(struct pebs_batch *batch, const void *bytes, size_t size)
 {

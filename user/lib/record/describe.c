@@ -37,7 +37,7 @@ int pebs_stream_add_event(struct pebs_stream *stream, const struct perf_event_at
 	if (!event)
 		return pebs_no_memory();
 	if (!name)
-		pebs_default_event_name(attr, default_name, sizeof(default_name));
+		pebs_event_name_of(attr, default_name, sizeof(default_name));
 	if (replace_text(&event->name, name ?: default_name)) {
 		free(event);
 		return -ENOMEM;
@@ -186,4 +186,18 @@ int pebs_stream_add_build_id(struct pebs_stream *stream, const char *path, uint1
 	entry->size = MIN(size, sizeof(entry->id));
 	memcpy(entry->id, id, entry->size);
 	return pebs_hash_add(&stream->build_id_by_path, pebs_hash_bytes(path, length), entry);
+}
+
+int pebs_stream_add_unknown_event(struct pebs_stream *stream, uint64_t fields)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_RAW,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | fields,
+	};
+	int event = pebs_stream_add_event(stream, &attr, "unknown");
+
+	stream->ordered = true;
+	stream->lacks_kernel_map = true;
+	return MIN(event, 0);
 }

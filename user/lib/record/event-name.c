@@ -1,61 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Old pipes and killed recordings have attrs but no names. */
+/* The one list of generic events, which serves parsing, listing and naming. */
 #include <string.h>
 
 #include "base/util.h"
 #include "record/event-name.h"
 
-static const char *const hardware_names[] = {
-	"cycles",
-	"instructions",
-	"cache-references",
-	"cache-misses",
-	"branches",
-	"branch-misses",
-	"bus-cycles",
-	"stalled-cycles-frontend",
-	"stalled-cycles-backend",
-	"ref-cycles",
+#define SOFTWARE(event) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##event
+#define HARDWARE(event) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##event
+#define LOAD_MISSES(cache) \
+	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_MISS << 16
+
+const struct pebs_event_name pebs_event_names[] = {
+	{ SOFTWARE(CPU_CLOCK), "cpu-clock", NULL, "nanoseconds on a CPU, by a timer" },
+	{ SOFTWARE(TASK_CLOCK), "task-clock", NULL, "nanoseconds that a task runs" },
+	{ SOFTWARE(PAGE_FAULTS), "page-faults", "faults", "page faults" },
+	{ SOFTWARE(PAGE_FAULTS_MIN), "minor-faults", NULL, "those that need no disk" },
+	{ SOFTWARE(PAGE_FAULTS_MAJ), "major-faults", NULL, "those that do" },
+	{ SOFTWARE(CONTEXT_SWITCHES), "context-switches", "cs", "switches between tasks" },
+	{ SOFTWARE(CPU_MIGRATIONS), "cpu-migrations", "migrations", "moves of a task to another CPU" },
+	{ SOFTWARE(CGROUP_SWITCHES), "cgroup-switches", NULL, "switches between cgroups" },
+	{ SOFTWARE(ALIGNMENT_FAULTS), "alignment-faults", NULL, NULL },
+	{ SOFTWARE(EMULATION_FAULTS), "emulation-faults", NULL, NULL },
+	{ SOFTWARE(DUMMY), "dummy", NULL, NULL },
+	{ SOFTWARE(BPF_OUTPUT), "bpf-output", NULL, NULL },
+	{ HARDWARE(CPU_CYCLES), "cycles", "cpu-cycles", "core cycles" },
+	{ HARDWARE(REF_CPU_CYCLES), "ref-cycles", NULL, "cycles at a constant rate" },
+	{ HARDWARE(INSTRUCTIONS), "instructions", NULL, "retired instructions" },
+	{ HARDWARE(BRANCH_INSTRUCTIONS), "branches", "branch-instructions", "retired branches" },
+	{ HARDWARE(BRANCH_MISSES), "branch-misses", NULL, "mispredicted branches" },
+	{ HARDWARE(CACHE_REFERENCES), "cache-references", NULL, "requests to the last cache" },
+	{ HARDWARE(CACHE_MISSES), "cache-misses", NULL, "those that miss it" },
+	{ HARDWARE(BUS_CYCLES), "bus-cycles", NULL, NULL },
+	{ HARDWARE(STALLED_CYCLES_FRONTEND), "stalled-cycles-frontend", "idle-cycles-frontend", NULL },
+	{ HARDWARE(STALLED_CYCLES_BACKEND), "stalled-cycles-backend", "idle-cycles-backend", NULL },
+	{ LOAD_MISSES(L1D), "L1-dcache-load-misses", NULL, "misses of the first data cache" },
+	{ LOAD_MISSES(L1I), "L1-icache-load-misses", NULL, "misses of the instruction cache" },
+	{ LOAD_MISSES(DTLB), "dTLB-load-misses", NULL, "page walks for loads" },
+	{ LOAD_MISSES(ITLB), "iTLB-load-misses", NULL, "page walks for code" },
+	{},
 };
 
-static const char *const software_names[] = {
-	"cpu-clock",	"task-clock",	"page-faults",	    "context-switches", "cpu-migrations",
-	"minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy",
+const char *const pebs_event_name_caches[PERF_COUNT_HW_CACHE_MAX][2] = {
+	[PERF_COUNT_HW_CACHE_L1D] = { "L1-dcache", "l1d" },
+	[PERF_COUNT_HW_CACHE_L1I] = { "L1-icache", "l1i" },
+	[PERF_COUNT_HW_CACHE_LL] = { "LLC" },
+	[PERF_COUNT_HW_CACHE_DTLB] = { "dTLB" },
+	[PERF_COUNT_HW_CACHE_ITLB] = { "iTLB" },
+	[PERF_COUNT_HW_CACHE_BPU] = { "branch" },
+	[PERF_COUNT_HW_CACHE_NODE] = { "node" },
 };
 
+const char *const pebs_event_name_operations[PERF_COUNT_HW_CACHE_OP_MAX][2] = {
+	[PERF_COUNT_HW_CACHE_OP_READ] = { "loads", "load" },
+	[PERF_COUNT_HW_CACHE_OP_WRITE] = { "stores", "store" },
+	[PERF_COUNT_HW_CACHE_OP_PREFETCH] = { "prefetches", "prefetch" },
+};
+
+const char *const pebs_event_name_results[PERF_COUNT_HW_CACHE_RESULT_MAX][2] = {
+	[PERF_COUNT_HW_CACHE_RESULT_ACCESS] = { "refs", "accesses" },
+	[PERF_COUNT_HW_CACHE_RESULT_MISS] = { "misses", "miss" },
+};
+
+/* "LLC-loads", but "LLC-load-misses". */
 static bool name_cache_event(uint64_t config, char *name, size_t size)
 {
-	static const char *const caches[] = { "L1-dcache", "L1-icache", "LLC", "dTLB",
-					      "iTLB",	   "branch",	"node" };
-	static const char *const operations[][2] = {
-		{ "loads", "load-misses" },
-		{ "stores", "store-misses" },
-		{ "prefetches", "prefetch-misses" },
-	};
 	uint8_t cache = config, operation = config >> 8, result = config >> 16;
 
-	if (cache >= ARRAY_SIZE(caches) || operation >= ARRAY_SIZE(operations) || result > 1)
+	if (cache >= PERF_COUNT_HW_CACHE_MAX || operation >= PERF_COUNT_HW_CACHE_OP_MAX ||
+	    result >= PERF_COUNT_HW_CACHE_RESULT_MAX)
 		return false;
-	snprintf(name, size, "%s-%s", caches[cache], operations[operation][result]);
+	snprintf(name, size, "%s-%s%s", pebs_event_name_caches[cache][0],
+		 pebs_event_name_operations[operation][result], result ? "-misses" : "");
 	return true;
 }
 
 static void name_event(const struct perf_event_attr *attr, char *name, size_t size)
 {
-	/* On hybrid CPUs, the upper half selects the PMU. */
-	uint32_t generic = attr->config;
+	/* On hybrid CPUs, the upper half of a hardware event's number selects the PMU. */
+	uint64_t config = attr->type == PERF_TYPE_SOFTWARE ? attr->config : (uint32_t)attr->config;
+	const struct pebs_event_name *known = pebs_event_names;
 
-	if (attr->type == PERF_TYPE_HARDWARE && generic < ARRAY_SIZE(hardware_names))
-		snprintf(name, size, "%s", hardware_names[generic]);
-	else if (attr->type == PERF_TYPE_SOFTWARE && attr->config < ARRAY_SIZE(software_names))
-		snprintf(name, size, "%s", software_names[attr->config]);
+	while (known->name && (known->type != attr->type || known->config != config))
+		known++;
+	if (known->name)
+		snprintf(name, size, "%s", known->name);
 	else if (attr->type == PERF_TYPE_RAW)
 		snprintf(name, size, "raw 0x%llx", attr->config);
-	else if (attr->type != PERF_TYPE_HW_CACHE || !name_cache_event(generic, name, size))
+	else if (attr->type != PERF_TYPE_HW_CACHE || !name_cache_event(config, name, size))
 		snprintf(name, size, "type %u config 0x%llx", attr->type, attr->config);
 }
 
-void pebs_default_event_name(const struct perf_event_attr *attr, char *name, size_t size)
+void pebs_event_name_of(const struct perf_event_attr *attr, char *name, size_t size)
 {
 	bool some_levels = attr->exclude_kernel || attr->exclude_user || attr->exclude_hv;
 	/* Any modifier makes perf leave guests out, and it spells only what differs from that. */

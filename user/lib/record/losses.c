@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Adds up LOST, LOST_SAMPLES, THROTTLE and UNTHROTTLE records. */
-#include "record/losses.h"
 #include "base/error.h"
+#include "record/losses.h"
 
 static unsigned int cause_of(const struct pebs_side *side)
 {

@@ -21,19 +21,18 @@ void pebs_ring_init(struct pebs_ring *ring, struct perf_event_mmap_page *page, c
 
 int pebs_ring_map(struct pebs_ring *ring, int fd, size_t pages, bool backward)
 {
-	size_t page_size = sysconf(_SC_PAGESIZE);
-	size_t size = pages * page_size;
+	size_t size = pages * PAGE_BYTES;
 	int prot = backward ? PROT_READ : PROT_READ | PROT_WRITE;
 	char *map;
 
-	if ((pages & (pages - 1)) || pages >= SIZE_MAX / page_size)
+	if ((pages & (pages - 1)) || pages >= SIZE_MAX / PAGE_BYTES)
 		return pebs_fail(-EINVAL, "a ring cannot have %zu pages: give a power of two",
 				 pages);
-	map = mmap(NULL, page_size + size, prot, MAP_SHARED, fd, 0);
+	map = mmap(NULL, PAGE_BYTES + size, prot, MAP_SHARED, fd, 0);
 	if (map == MAP_FAILED)
 		return pebs_fail_errno("cannot map a ring of %zu pages", pages);
-	pebs_ring_init(ring, (struct perf_event_mmap_page *)map, map + page_size, size, backward);
-	ring->mapped_size = page_size + size;
+	pebs_ring_init(ring, (struct perf_event_mmap_page *)map, map + PAGE_BYTES, size, backward);
+	ring->mapped_size = PAGE_BYTES + size;
 	return 0;
 }
 

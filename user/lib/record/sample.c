@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Decodes PERF_RECORD_SAMPLE. The order of the fields is the kernel's, not that of their bits. */
-#include "record/sample.h"
 #include "base/abi.h"
 #include "base/error.h"
 #include "record/cursor.h"
+#include "record/sample.h"
 #include "record/side.h"
 
 #define VARYING_BEFORE_WEIGHT                                                                    \

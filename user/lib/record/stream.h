@@ -93,6 +93,9 @@ int pebs_stream_add_event(struct pebs_stream *stream, const struct perf_event_at
 			  const char *name);
 int pebs_stream_name_event(struct pebs_stream *stream, unsigned int event, const char *name);
 
+/* Describes the one event of a file that has only IPs, and @fields. */
+int pebs_stream_add_unknown_event(struct pebs_stream *stream, uint64_t fields);
+
 /* Where there are several events, every record needs one of their ids, in the same place. */
 int pebs_stream_add_id(struct pebs_stream *stream, unsigned int event, uint64_t id);
 

@@ -6,6 +6,8 @@
 #include <pebs.h>
 #include <simple-pebs.h>
 
+#include "base/util.h"
+
 enum pebs_record_type {
 	PEBS_RECORD_TOOL_START = 64, /* from here on, no record has a trailer */
 	PEBS_RECORD_ATTR = 64,
@@ -23,7 +25,6 @@ enum pebs_record_type {
 
 /* The largest aligned size that fits in a header. */
 #define PEBS_MAX_RECORD_SIZE 65528
-#define PEBS_BUILD_ID_SIZE   20
 #define PEBS_UNKNOWN_CPU     UINT32_MAX
 #define PEBS_KERNEL_NAME     "[kernel.kallsyms]"
 

@@ -2,10 +2,10 @@
 /* What each key makes of a sample. */
 #include <inttypes.h>
 
+#include "base/util.h"
 #include "report/keys.h"
 #include "symbol/data.h"
 
-#define PAGE_BYTES 4096
 
 static const char not_available[] = "N/A", unknown[] = "[unknown]";
 
@@ -76,7 +76,7 @@ static int look_up(struct facts *facts, struct pebs_decoder *decoder, uint64_t k
 	}
 	if (!(keys & (BIT(PEBS_KEY_DATA) | BIT(PEBS_KEY_PAGE))) || !sample->addr)
 		return 0;
-	return pebs_name_data(&decoder->machine, decoder->task, sample->addr, &facts->names);
+	return pebs_data_name(&decoder->machine, decoder->task, sample->addr, &facts->names);
 }
 
 static struct pebs_cell symbol_cell(const struct facts *facts)

@@ -3,7 +3,7 @@
 #ifndef PEBS_REPORT_KEYS_H
 #define PEBS_REPORT_KEYS_H
 
-#include "report/choices.h"
+#include "report/needs.h"
 #include "symbol/decoder.h"
 
 /* Those up to PEBS_KEY_EVENT depend only on the event and the place in a DSO. */

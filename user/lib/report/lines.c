@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 #include "base/abi.h"
-#include "report/line-fields.h"
-#include "symbol/data-source.h"
+#include "base/time.h"
+#include "record/data-source.h"
+#include "report/fields.h"
 #include "symbol/data.h"
 #include "symbol/decoder.h"
 
@@ -35,7 +36,7 @@ struct pebs_lines {
 	bool has_chosen;
 	uint64_t fields;
 	bool is_starved; /* the decoder's queue must be filled */
-	struct pebs_line_text text;
+	struct pebs_text text;
 	struct taken taken[PEBS_LOOKAHEAD];
 
 	PEBS_ARRAY(const char *) event_names; /* interned */
@@ -98,7 +99,7 @@ static int put_event(struct pebs_lines *lines, uint32_t event)
 	return 0;
 }
 
-static void put_id(struct pebs_line_text *text, uint32_t id, size_t width)
+static void put_id(struct pebs_text *text, uint32_t id, size_t width)
 {
 	if (id == UINT32_MAX) {
 		pebs_text_pad(text, ' ', strlen("-1"), width);
@@ -108,7 +109,7 @@ static void put_id(struct pebs_line_text *text, uint32_t id, size_t width)
 	}
 }
 
-static void put_task(struct pebs_line_text *text, uint64_t fields, const struct pebs_sample *sample)
+static void put_task(struct pebs_text *text, uint64_t fields, const struct pebs_sample *sample)
 {
 	put_id(text, fields & PEBS_FIELD(PID) ? sample->pid : sample->tid, ID_WIDTH);
 	if ((fields & PEBS_FIELD(PID)) && (fields & PEBS_FIELD(TID))) {
@@ -123,7 +124,7 @@ static void put_task(struct pebs_line_text *text, uint64_t fields, const struct 
 
 static int put_head(struct pebs_lines *lines, const struct pebs_sample *sample, const char *comm)
 {
-	struct pebs_line_text *text = &lines->text;
+	struct pebs_text *text = &lines->text;
 	uint64_t fields = lines->fields;
 
 	if (fields & PEBS_FIELD(COMM)) {
@@ -154,9 +155,9 @@ static int put_head(struct pebs_lines *lines, const struct pebs_sample *sample, 
 static int put_data(struct pebs_lines *lines, uint64_t address)
 {
 	struct pebs_decoder *decoder = lines->decoder;
-	struct pebs_line_text *text = &lines->text;
+	struct pebs_text *text = &lines->text;
 	struct pebs_names names = { 0 };
-	int err = address ? pebs_name_data(&decoder->machine, decoder->task, address, &names) : 0;
+	int err = address ? pebs_data_name(&decoder->machine, decoder->task, address, &names) : 0;
 	size_t start = text->count;
 
 	pebs_text_word(text, " ");
@@ -173,7 +174,7 @@ static int put_data(struct pebs_lines *lines, uint64_t address)
 
 static int put_memory(struct pebs_lines *lines, const struct pebs_sample *sample)
 {
-	struct pebs_line_text *text = &lines->text;
+	struct pebs_text *text = &lines->text;
 	char source[PEBS_DATA_SOURCE_TEXT];
 	int err = 0;
 
@@ -182,7 +183,7 @@ static int put_memory(struct pebs_lines *lines, const struct pebs_sample *sample
 	if (lines->fields & PEBS_FIELD(DATA))
 		err = put_data(lines, sample->addr);
 	if (lines->fields & PEBS_FIELD(DATA_SRC)) {
-		pebs_spell_data_source(source, sample->data_src);
+		pebs_data_source_spell(source, sample->data_src);
 		lines->data_source_width = MAX(lines->data_source_width, strlen(source));
 		pebs_text_address(text, sample->data_src);
 		pebs_text_word(text, " ");
@@ -209,7 +210,7 @@ static int put_code(struct pebs_lines *lines, const struct pebs_map *map, uint64
 	static const struct pebs_place no_place;
 	struct pebs_decoder *decoder = lines->decoder;
 	const struct pebs_place *place = &no_place;
-	struct pebs_line_text *text = &lines->text;
+	struct pebs_text *text = &lines->text;
 	uint64_t fields = lines->fields, offset = ip + map->to_offset;
 
 	if (fields & PLACE_FIELDS)
@@ -239,7 +240,7 @@ static int put_code(struct pebs_lines *lines, const struct pebs_map *map, uint64
 	return 0;
 }
 
-static void put_source_line(struct pebs_line_text *text, const char *line)
+static void put_source_line(struct pebs_text *text, const char *line)
 {
 	pebs_text_word(text, "\n  ");
 	if (line)

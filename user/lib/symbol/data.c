@@ -6,8 +6,8 @@
  */
 #include "base/util.h"
 #include "symbol/data.h"
+#include "symbol/lookup.h"
 
-#define PAGE_BYTES 4096
 /* How many maps may lie between a file's code and its data. */
 #define MAX_DISTANCE 8
 
@@ -21,7 +21,7 @@ struct query {
 static int name_variable(const struct query *query, struct pebs_dso *dso, uint64_t address)
 {
 	struct pebs_symbol symbol;
-	int err = pebs_dso_variable(&query->machine->dsos, dso, address, &symbol);
+	int err = pebs_lookup_variable(&query->machine->dsos, dso, address, &symbol);
 
 	if (!err && symbol.name) {
 		query->names->variable = symbol.name;
@@ -36,7 +36,7 @@ static int name_kernel_data(struct query *query)
 	const struct pebs_map *map = pebs_maps_find(&machine->kernel_maps, query->address);
 	bool in_module = map && map->dso->key.kind == PEBS_DSO_MODULE;
 	struct pebs_dso *dso = in_module ? map->dso : machine->dsos.kernel;
-	int err = pebs_dso_load_symbols(&machine->dsos, dso);
+	int err = pebs_lookup_load_symbols(&machine->dsos, dso);
 
 	query->names->mapping = in_module ? dso->name : machine->kernel_memory;
 	query->names->mapping_start = in_module ? map->start : PEBS_UPPER_HALF;
@@ -74,12 +74,12 @@ static bool is_replaced(const struct query *query, const struct pebs_dso *dso, u
 static int try_file(struct query *query, const struct pebs_map *code)
 {
 	struct pebs_dso *dso = code->dso;
-	int err = pebs_dso_load_segments(&query->machine->dsos, dso);
+	int err = pebs_lookup_load_segments(&query->machine->dsos, dso);
 	uint64_t bias;
 
 	/* This makes it say why it has no names. */
 	if (!err && !dso->file && query->holder && query->holder->dso == dso)
-		err = pebs_dso_load_symbols(&query->machine->dsos, dso);
+		err = pebs_lookup_load_symbols(&query->machine->dsos, dso);
 	if (err || !find_bias(code, &bias))
 		return err;
 	for (size_t i = 0; i < dso->loads.count; i++) {
@@ -109,7 +109,7 @@ static int try_nearest(struct query *query, const struct pebs_maps *maps, size_t
 	return 0;
 }
 
-int pebs_name_data(struct pebs_machine *machine, const struct pebs_task *task, uint64_t address,
+int pebs_data_name(struct pebs_machine *machine, const struct pebs_task *task, uint64_t address,
 		   struct pebs_names *names)
 {
 	struct pebs_maps *maps = &task->process->maps;

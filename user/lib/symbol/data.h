@@ -6,7 +6,7 @@
 #include "symbol/machine.h"
 
 /* Fills the members of @names from @variable to @mapping_end. */
-int pebs_name_data(struct pebs_machine *machine, const struct pebs_task *task, uint64_t address,
+int pebs_data_name(struct pebs_machine *machine, const struct pebs_task *task, uint64_t address,
 		   struct pebs_names *names);
 
 #endif

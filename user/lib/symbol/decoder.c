@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 #include "base/abi.h"
-#include "symbol/data-source.h"
+#include "record/data-source.h"
 #include "symbol/data.h"
 #include "symbol/decoder.h"
+#include "symbol/lookup.h"
 
 #define KNOWN_FLAGS (PEBS_DECODE_LINES | PEBS_DECODE_DATA | PEBS_DECODE_UNORDERED)
 /* Hardware has a few dozen data sources; only a damaged file has more. */
@@ -139,11 +140,11 @@ const struct pebs_place *pebs_decoder_new_place(struct pebs_decoder *decoder, st
 		pebs_memo_forget(&decoder->memo);
 		decoder->places.count = 0;
 	}
-	if (pebs_dso_function(dsos, dso, offset, &symbol))
+	if (pebs_lookup_function(dsos, dso, offset, &symbol))
 		return NULL;
 	place.symbol = symbol.name;
 	place.symbol_start = symbol.name ? symbol.start : UINT64_MAX;
-	if ((decoder->flags & PEBS_DECODE_LINES) && pebs_dso_line(dsos, dso, offset, &place.line))
+	if ((decoder->flags & PEBS_DECODE_LINES) && pebs_lookup_line(dsos, dso, offset, &place.line))
 		return NULL;
 	index = add_place(decoder, dso, &place);
 	if (index < 0 || pebs_memo_add(&decoder->memo, dso->number, offset, index))
@@ -174,7 +175,7 @@ const char *pebs_decoder_level(struct pebs_decoder *decoder, uint64_t data_src)
 		return level;
 	if (decoder->levels.count == MAX_LEVELS)
 		pebs_hash_clear(&decoder->levels, NULL);
-	pebs_spell_level(text, data_src);
+	pebs_data_source_level(text, data_src);
 	level = pebs_intern(&decoder->machine.strings, text);
 	return level && !pebs_hash_add(&decoder->levels, hash, (void *)level) ? level : NULL;
 }
@@ -188,7 +189,7 @@ static int name_memory(struct pebs_decoder *decoder, const struct pebs_sample *s
 			return -ENOMEM;
 	}
 	return sample->addr ?
-		       pebs_name_data(&decoder->machine, decoder->task, sample->addr, names) :
+		       pebs_data_name(&decoder->machine, decoder->task, sample->addr, names) :
 		       0;
 }
 

@@ -3,9 +3,9 @@
 #ifndef PEBS_SYMBOL_DECODER_H
 #define PEBS_SYMBOL_DECODER_H
 
+#include "record/queue.h"
 #include "symbol/machine.h"
 #include "symbol/memo.h"
-#include "symbol/queue.h"
 
 /* The names of one offset in a DSO. */
 struct pebs_place {

@@ -6,9 +6,9 @@
 #include <pebs.h>
 #include <time.h>
 
-#include "symbol/elf-file.h"
 #include "symbol/source-lines.h"
 #include "symbol/symtab.h"
+#include "sys/elf-file.h"
 
 #define PEBS_MAX_DSOS ((1U << 20) - 1)
 
@@ -90,6 +90,9 @@ int pebs_dsos_init(struct pebs_dsos *dsos, const struct pebs_stream *stream,
 		   struct pebs_strings *strings, const struct pebs_decoder_options *options);
 void pebs_dsos_destroy(struct pebs_dsos *dsos);
 
+/* Drops the modules' symbols that were read from kallsyms. */
+void pebs_dsos_forget_modules(struct pebs_dsos *dsos);
+
 /* Finds the DSO of @key, or makes it. */
 int pebs_dsos_get(struct pebs_dsos *dsos, const struct pebs_dso_key *key, struct pebs_dso **dso);
 
@@ -99,19 +102,5 @@ struct pebs_elf_id pebs_dso_recorded_id(const struct pebs_dsos *dsos, const stru
 /* Notes why @dso has no names. It is said only if they are asked for. */
 PEBS_PRINTF(3)
 int pebs_dso_complain(struct pebs_dsos *dsos, struct pebs_dso *dso, const char *format, ...);
-
-/* Reads @dso->loads, if its file can be found. */
-int pebs_dso_load_segments(struct pebs_dsos *dsos, struct pebs_dso *dso);
-
-/* These fail only for lack of memory: where a name cannot be known, they warn and give NULL. */
-int pebs_dso_function(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset,
-		      struct pebs_symbol *symbol); /* its start is an offset too */
-int pebs_dso_line(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset, const char **line);
-/* @address is as in the symbol table, since .bss has no offset. */
-int pebs_dso_variable(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t address,
-		      struct pebs_symbol *symbol);
-
-/* Reads the symbols, once. For the kernel and modules, that sets @dso->shift. */
-int pebs_dso_load_symbols(struct pebs_dsos *dsos, struct pebs_dso *dso);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef PEBS_SYMBOL_ELF_SYMBOLS_H
 #define PEBS_SYMBOL_ELF_SYMBOLS_H
 
-#include "symbol/elf-file.h"
 #include "symbol/symtab.h"
+#include "sys/elf-file.h"
 
 /* Adds the section of @type, SHT_SYMTAB or SHT_DYNSYM. Gives 1, 0 if it is absent, or an error. */
 int pebs_elf_add_symbols(struct pebs_symtab *table, const struct pebs_elf *elf, unsigned int type);

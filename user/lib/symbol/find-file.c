@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Searches the places where a mapped file or its debug file may be. */
+#include <elfutils/libdwelf.h>
 #include <inttypes.h>
 #include <linux/fs.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/util.h"
 #include "symbol/find-file.h"
-#include "symbol/kernel.h"
+#include "symbol/host.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define DELETED	   " (deleted)"
-#define PAGE_BYTES 4096
 #define ID_PATH	   (2 * PEBS_BUILD_ID_SIZE + 2)
 
 struct search {
@@ -61,7 +60,7 @@ static const char *id_path(char text[ID_PATH], const struct pebs_elf_id *id)
 	return text;
 }
 
-bool pebs_cache_path(char path[PATH_MAX], const struct pebs_elf_id *id, const char *leaf)
+bool pebs_find_in_cache(char path[PATH_MAX], const struct pebs_elf_id *id, const char *leaf)
 {
 	const char *home = getenv("HOME");
 	char text[ID_PATH];
@@ -75,7 +74,7 @@ static bool try_cache(struct search *search, const char *leaf)
 {
 	char path[PATH_MAX];
 
-	return pebs_cache_path(path, &search->id, leaf) && try_path(search, "%s", path);
+	return pebs_find_in_cache(path, &search->id, leaf) && try_path(search, "%s", path);
 }
 
 static bool try_debug_root(struct search *search, const char *suffix)
@@ -101,19 +100,6 @@ static bool try_given(struct search *search, const char *name)
 			return true;
 	}
 	return false;
-}
-
-bool pebs_is_this_host(const struct pebs_dsos *dsos)
-{
-	const char *recorded = pebs_stream_fact(dsos->stream, "hostname");
-	struct utsname host;
-
-	return recorded && !uname(&host) && !strcmp(recorded, host.nodename);
-}
-
-bool pebs_is_other_host(const struct pebs_dsos *dsos)
-{
-	return pebs_stream_fact(dsos->stream, "hostname") && !pebs_is_this_host(dsos);
 }
 
 /* File systems soon use an inode's number again, but then with a new generation. */
@@ -159,7 +145,7 @@ static bool is_mapped_file(struct search *search)
 	} else if (dso->key.inode) {
 		if (!has_inode(search->elf->fd, &dso->key))
 			mismatch = "it was replaced or copied, and no build id was recorded";
-	} else if (!pebs_is_this_host(search->dsos) && !has_shape(search->elf, dso)) {
+	} else if (!pebs_host_is_this(search->dsos) && !has_shape(search->elf, dso)) {
 		mismatch = "it does not fit the recorded mapping";
 	}
 	search->mismatch = search->mismatch ?: mismatch;
@@ -211,7 +197,7 @@ static bool find_vdso(struct search *search)
 	if (search->dso->key.is_32_bit || pebs_elf_open_vdso(search->elf))
 		return false;
 	if (search->id.size ? pebs_elf_id_equal(&search->id, &search->elf->id) :
-			      pebs_kernel_match(search->dsos) == PEBS_KERNEL_SAME)
+			      pebs_host_kernel_match(search->dsos) == PEBS_KERNEL_SAME)
 		return true;
 	pebs_elf_close(search->elf);
 	return try_cache(search, "vdso");
@@ -273,21 +259,6 @@ static bool is_debug_file(struct search *search)
 	return search->has_crc && has_crc(search->elf->fd, search->crc);
 }
 
-/* .gnu_debuglink holds a file's name, padding, and the file's CRC. */
-static const char *read_debuglink(struct search *search, const struct pebs_elf *elf)
-{
-	GElf_Shdr header;
-	Elf_Data *link = elf_rawdata(pebs_elf_section(elf, ".gnu_debuglink", 0, &header), NULL);
-	size_t name_size;
-
-	if (!link || link->d_size <= sizeof(search->crc))
-		return NULL;
-	name_size = link->d_size - sizeof(search->crc);
-	memcpy(&search->crc, (const char *)link->d_buf + name_size, sizeof(search->crc));
-	search->has_crc = true;
-	return memchr(link->d_buf, '\0', name_size) ? link->d_buf : NULL;
-}
-
 static bool try_debuglink(struct search *search, const char *link)
 {
 	const char *file = search->dso->file, *recorded = search->dso->key.path;
@@ -311,13 +282,15 @@ bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *d
 		.id = elf->id,
 		.section = section,
 	};
-	const char *link = read_debuglink(&search, elf);
-	bool found = try_given(&search, link ?: "") || try_debug_root(&search, ".debug") ||
+	const char *link = dwelf_elf_gnu_debuglink(elf->elf, &search.crc);
+	bool found;
+
+	search.has_crc = link;
+	found = try_given(&search, link ?: "") || try_debug_root(&search, ".debug") ||
 		     (link && try_debuglink(&search, link)) || try_cache(&search, "debug") ||
 		     try_cache(&search, "elf") ||
 		     try_path(&search, "%s" DEBUG_ROOT "%s.debug", dsos->symfs, dso->key.path) ||
 		     try_path(&search, "%s" DEBUG_ROOT "%s", dsos->symfs, dso->key.path);
-
 	if (found && path)
 		memcpy(path, search.path, sizeof(search.path));
 	return found;

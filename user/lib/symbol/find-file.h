@@ -22,10 +22,6 @@ bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *d
 			  char *path);
 
 /* The path of @leaf, such as "elf" or "kallsyms", in perf's cache of files by build id. */
-bool pebs_cache_path(char path[PATH_MAX], const struct pebs_elf_id *id, const char *leaf);
-
-/* Whether the recording says that it comes from this host, or from another. */
-bool pebs_is_this_host(const struct pebs_dsos *dsos);
-bool pebs_is_other_host(const struct pebs_dsos *dsos);
+bool pebs_find_in_cache(char path[PATH_MAX], const struct pebs_elf_id *id, const char *leaf);
 
 #endif

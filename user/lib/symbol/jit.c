@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "base/util.h"
-#include "symbol/find-file.h"
+#include "symbol/host.h"
 #include "symbol/jit.h"
-#include "symbol/line-reader.h"
-#include "symbol/text-tables.h"
+#include "sys/tables.h"
+#include "sys/text-file.h"
 
 #define NSPID "NSpid:"
 
@@ -33,7 +34,7 @@ static int open_in_namespace(uint32_t pid)
 	fd = pebs_open_regular(path);
 	if (fd < 0)
 		return fd;
-	pebs_for_each_line(fd, read_inner_pid, &inner_pid);
+	pebs_text_file_each_line(fd, read_inner_pid, &inner_pid);
 	close(fd);
 	snprintf(path, sizeof(path), "/proc/%u/root/tmp/perf-%u.map", pid, inner_pid);
 	return pebs_open_regular(path);
@@ -47,7 +48,7 @@ static int open_map(const struct pebs_dsos *dsos, const struct pebs_dso *dso)
 	snprintf(path, sizeof(path), "%s%s", dsos->symfs, dso->key.path);
 	if (*dsos->symfs)
 		return pebs_open_regular(path);
-	if (pebs_is_other_host(dsos))
+	if (pebs_host_is_other(dsos))
 		return -ENOENT;
 	fd = open_in_namespace(dso->seen.pid);
 	return fd < 0 ? pebs_open_regular(path) : fd;
@@ -60,7 +61,7 @@ static int add_line(void *context, const char *text, size_t length)
 	struct pebs_jit_line line;
 
 	dso->jit_bytes += length;
-	if (!pebs_parse_jit_line(&line, text, length))
+	if (!pebs_tables_parse_jit(&line, text, length))
 		return 0;
 	entry.start = line.address;
 	entry.size = MIN(line.size, UINT32_MAX);
@@ -85,7 +86,7 @@ int pebs_jit_load(struct pebs_dsos *dsos, struct pebs_dso *dso)
 		return 0;
 	dso->symbols.last_wins = true;
 	if (lseek(fd, dso->jit_bytes, SEEK_SET) >= 0)
-		err = pebs_for_each_line(fd, add_line, dso);
+		err = pebs_text_file_each_line(fd, add_line, dso);
 	close(fd);
 	return err ?: pebs_symtab_sort(&dso->symbols);
 }

@@ -2,16 +2,16 @@
 /* Reads kallsyms, and relocates it to the boot that was recorded. */
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "base/util.h"
 #include "symbol/find-file.h"
+#include "symbol/host.h"
 #include "symbol/kernel.h"
-#include "symbol/line-reader.h"
-#include "symbol/text-tables.h"
+#include "sys/tables.h"
+#include "sys/text-file.h"
 
-#define PAGE_BYTES 4096
 /* kallsyms has no sizes. This is more than any function or variable has. */
 #define MAX_SYMBOL_SIZE (64U << 20)
 
@@ -21,22 +21,6 @@ struct reader {
 	struct pebs_dsos *dsos;
 	struct pebs_symtab kernel;
 };
-
-enum pebs_kernel_match pebs_kernel_match(const struct pebs_dsos *dsos)
-{
-	struct pebs_elf_id recorded = pebs_dso_recorded_id(dsos, dsos->kernel), running;
-	const char *release = pebs_stream_fact(dsos->stream, "kernel");
-	struct utsname host;
-
-	if (recorded.size && pebs_elf_id_read(&running, "/sys/kernel/notes"))
-		return pebs_elf_id_equal(&recorded, &running) ? PEBS_KERNEL_SAME :
-								PEBS_KERNEL_OTHER;
-	if (!release || uname(&host))
-		return PEBS_KERNEL_UNTOLD;
-	if (strcmp(release, host.release) != 0 || pebs_is_other_host(dsos))
-		return PEBS_KERNEL_OTHER;
-	return PEBS_KERNEL_SAME;
-}
 
 static struct pebs_symtab *find_module(const struct pebs_dsos *dsos, const char *name)
 {
@@ -66,7 +50,7 @@ static int add_line(void *context, const char *text, size_t length)
 	struct pebs_kallsyms_line line;
 	struct pebs_symtab *table;
 
-	if (!pebs_parse_kallsyms_line(&line, text, length) || !line.address)
+	if (!pebs_tables_parse_kallsyms(&line, text, length) || !line.address)
 		return 0;
 	entry.start = line.address;
 	entry.is_variable = strchr("dDbBrR", line.type);
@@ -110,7 +94,7 @@ static const char *check_table(struct pebs_dsos *dsos, const struct pebs_symtab 
 		return "the kallsyms file has no addresses; copy /proc/kallsyms as root";
 	if (base && !address_of(table, dsos->kernel_anchor))
 		return "the kallsyms file lacks the symbol at which the kernel starts";
-	if (dsos->kallsyms_is_live && pebs_kernel_match(dsos) == PEBS_KERNEL_UNTOLD &&
+	if (dsos->kallsyms_is_live && pebs_host_kernel_match(dsos) == PEBS_KERNEL_UNTOLD &&
 	    !has_shape(dsos, table))
 		return "the recording does not say which kernel ran; " USE_KALLSYMS;
 	dsos->kallsyms_is_same_boot = !base || address_of(table, dsos->kernel_anchor) == base;
@@ -131,18 +115,12 @@ static int open_kallsyms(struct pebs_dsos *dsos, const char **problem)
 			   "boot, give --kallsyms /proc/kallsyms";
 		return -1;
 	}
-	if (pebs_kernel_match(dsos) != PEBS_KERNEL_OTHER) {
+	if (pebs_host_kernel_match(dsos) != PEBS_KERNEL_OTHER) {
 		dsos->kallsyms_is_live = true;
 		return open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
 	}
 	*problem = "another kernel runs here; " USE_KALLSYMS;
-	return pebs_cache_path(path, &id, "kallsyms") ? pebs_open_regular(path) : -1;
-}
-
-static void free_table(void *table)
-{
-	pebs_symtab_clear(table);
-	free(table);
+	return pebs_find_in_cache(path, &id, "kallsyms") ? pebs_open_regular(path) : -1;
 }
 
 /* Nothing follows the last symbol to end it. */
@@ -171,7 +149,7 @@ static int read_kallsyms(struct pebs_dsos *dsos)
 	dsos->tried_kallsyms = true;
 	fd = open_kallsyms(dsos, &problem);
 	if (fd >= 0) {
-		err = pebs_for_each_line(fd, add_line, &reader) ?: close_table(&reader.kernel);
+		err = pebs_text_file_each_line(fd, add_line, &reader) ?: close_table(&reader.kernel);
 		problem = check_table(dsos, &reader.kernel);
 		close(fd);
 	}
@@ -182,7 +160,7 @@ static int read_kallsyms(struct pebs_dsos *dsos)
 	pebs_symtab_clear(&reader.kernel);
 	if (err || !problem)
 		return err;
-	pebs_kernel_destroy(dsos);
+	pebs_dsos_forget_modules(dsos);
 	return pebs_dso_complain(dsos, kernel, "%s", problem);
 }
 
@@ -209,7 +187,7 @@ static int match_module(void *context, const char *text, size_t length)
 	struct loaded_module *module = context;
 	struct pebs_modules_line line;
 
-	if (!pebs_parse_modules_line(&line, text, length) || !pebs_span_is(line.name, module->name))
+	if (!pebs_tables_parse_modules(&line, text, length) || !pebs_span_is(line.name, module->name))
 		return 0;
 	module->address = line.address;
 	return 1;
@@ -219,16 +197,12 @@ static int match_module(void *context, const char *text, size_t length)
 static uint64_t live_address(const struct pebs_dsos *dsos, const struct pebs_dso *dso)
 {
 	struct pebs_elf_id recorded = pebs_dso_recorded_id(dsos, dso), running;
-	int fd = open("/proc/modules", O_RDONLY | O_CLOEXEC);
 	struct loaded_module module = { 0 };
 	char notes[PATH_MAX];
 
-	if (fd < 0)
-		return 0;
 	snprintf(module.name, sizeof(module.name), "%.*s", (int)strlen(dso->name) - 2,
 		 dso->name + 1);
-	pebs_for_each_line(fd, match_module, &module);
-	close(fd);
+	pebs_text_file_read("/proc/modules", match_module, &module);
 	snprintf(notes, sizeof(notes), "/sys/module/%s/notes/.note.gnu.build-id", module.name);
 	if (module.address && recorded.size && pebs_elf_id_read(&running, notes))
 		return pebs_elf_id_equal(&recorded, &running) ? module.address : 0;
@@ -247,7 +221,7 @@ static uint64_t copied_address(const struct pebs_dsos *dsos, const struct pebs_d
 
 int pebs_kernel_load_module(struct pebs_dsos *dsos, struct pebs_dso *dso)
 {
-	int err = pebs_dso_load_symbols(dsos, dsos->kernel) ?: read_kallsyms(dsos);
+	int err = read_kallsyms(dsos);
 	const struct pebs_symtab *table = find_module(dsos, dso->name);
 
 	/* Without kallsyms, the kernel's own complaint says it all. */
@@ -267,9 +241,4 @@ int pebs_kernel_load_module(struct pebs_dsos *dsos, struct pebs_dso *dso)
 					    strlen(name));
 	}
 	return err ?: close_table(&dso->symbols);
-}
-
-void pebs_kernel_destroy(struct pebs_dsos *dsos)
-{
-	pebs_hash_clear(&dsos->module_symbols, free_table);
 }

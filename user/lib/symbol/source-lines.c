@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "symbol/elf-file.h"
+#include "base/io.h"
 #include "symbol/source-lines.h"
+#include "sys/elf-file.h"
 
 struct range {
 	uint64_t start, end;

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Runs a capture. */
+#ifndef PEBS_CAPTURE_LOOP_H
+#define PEBS_CAPTURE_LOOP_H
+
+#include "capture/capture.h"
+
+/* As pebs_stream_read(). The first call starts the capture. */
+int pebs_loop_read(struct pebs_stream *stream, const void **records, size_t *bytes);
+
+/* Closes the source and the side-band events, if that has not been done. */
+void pebs_loop_release(struct pebs_capture *capture);
+
+#endif

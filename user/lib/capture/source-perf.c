@@ -1,0 +1,441 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * Samples from perf_event_open: one ring for each CPU. The events keep perf's own clock, and have
+ * no field that the caller did not ask for, as either would end perf's batching of PEBS records.
+ */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "capture/options.h"
+#include "capture/perf-ring.h"
+#include "capture/source.h"
+#include "perf/perf.h"
+#include "perf/user-only.h"
+#include "record/losses.h"
+
+#define RING_PAGES	    256
+#define RING_MEMORY_PERCENT 80
+#define AUXILIARY	    UINT_MAX /* the label of an event that takes no samples */
+
+struct perf_source {
+	struct pebs_perf_ring *rings;
+	size_t nr_rings;
+	struct pebs_hash ids;	/* from the kernel's id to the sampled event */
+	struct pebs_batch copy; /* a batch with the stream's ids */
+	struct pebs_losses losses;
+	bool precise;
+	uint64_t samples, ring_full;
+	uint64_t first_interrupts, last_interrupts;
+};
+
+/* Other failures, such as a PMU that is busy, are for the user to hear of. */
+static bool lacks_precise_event(const struct pebs_capture *capture)
+{
+	struct perf_event_attr attr = pebs_sampled_attr(capture->events.at, 0);
+	int err;
+
+	attr.exclude_kernel = 1;
+	err = pebs_perf_try(attr);
+	return err == -ENOENT || err == -ENODEV || err == -EOPNOTSUPP || err == -EINVAL;
+}
+
+/* Returns 1 if it had to fall back on the timer. */
+static int choose_events(struct pebs_capture *capture)
+{
+	bool named = capture->options.nr_events;
+	int err;
+
+	if (named || capture->chip.precise) {
+		err = pebs_options_choose_events(capture, pebs_sampled_default(&capture->chip));
+		if (err || named || !lacks_precise_event(capture))
+			return err;
+	}
+	return pebs_options_choose_events(capture, "cpu-clock") ?: 1;
+}
+
+/* Returns 1 if any event had to. */
+static int keep_to_user_code(struct pebs_capture *capture)
+{
+	int changed = 0;
+
+	for (size_t i = 0; i < capture->events.count; i++) {
+		struct pebs_event *event = &capture->events.at[i].event;
+
+		if (!pebs_user_only_may_apply(event))
+			continue;
+		if (!changed && !pebs_user_only_is_forced())
+			return 0;
+		if (pebs_user_only_apply(event))
+			return -ENOMEM;
+		changed = 1;
+	}
+	return changed;
+}
+
+static int check_options(struct pebs_capture *capture)
+{
+	const struct pebs_capture_options *options = &capture->options;
+	bool has_tracepoint = false;
+
+	for (size_t i = 0; i < capture->events.count; i++)
+		has_tracepoint |= capture->events.at[i].event.attr.type == PERF_TYPE_TRACEPOINT;
+	if ((capture->common.sample_type & PERF_SAMPLE_RAW) && !has_tracepoint)
+		return pebs_fail(-EOPNOTSUPP,
+				 "only the driver gives the time-stamp counter and the "
+				 "hardware's record: see 'pebs doctor'");
+	if (options->buffer_size || options->budget_percent)
+		return pebs_capture_note(capture, "perf ignores the buffer size and the budget");
+	return 0;
+}
+
+/* One line, which the recording keeps too. */
+static int explain(struct pebs_capture *capture, const char *reason, bool timer, bool user_only)
+{
+	char why[256];
+
+	if (!reason && !timer && !user_only)
+		return 0;
+	snprintf(why, sizeof(why), "%s%s%s%s%s", reason ?: "", reason && timer ? ", and " : "",
+		 timer ? "perf has no precise event here" : "",
+		 user_only && (reason || timer) ? "; " : "",
+		 user_only ? "kernel.perf_event_paranoid allows only user code" : "");
+	return pebs_capture_note(capture, "sampling %s%s through perf: %s",
+				 capture->events.at[0].event.name,
+				 capture->events.count > 1 ? " and the rest" : "", why) ?:
+		       pebs_stream_set_fact(&capture->stream, "source_reason", "%s", why);
+}
+
+static int prepare(struct pebs_capture *capture, const char *reason)
+{
+	int timer, user_only;
+
+	pebs_chip_from_perf(&capture->chip, &capture->cpus);
+	timer = choose_events(capture);
+	if (timer < 0)
+		return timer;
+	user_only = keep_to_user_code(capture);
+	if (user_only < 0)
+		return user_only;
+	return explain(capture, reason, timer, user_only)  ?:
+		       pebs_options_choose_fields(capture) ?:
+							     check_options(capture);
+}
+
+/* perf gives Golden Cove's data sources only to a group that this event leads. */
+static int add_auxiliary(struct pebs_capture *capture, struct pebs_perf_ring *ring,
+			 const struct perf_event_attr *latency, pid_t tid)
+{
+	struct pebs_perf_options options = { .name = "the auxiliary event of mem-loads" };
+	struct perf_event_attr attr = *latency;
+	int index;
+
+	attr.config = PEBS_AUXILIARY_EVENT;
+	attr.config1 = attr.sample_period = attr.sample_regs_intr = attr.branch_sample_type = 0;
+	attr.precise_ip = attr.freq = 0;
+	attr.sample_type &= PEBS_BASIC_FIELDS | PERF_SAMPLE_IDENTIFIER;
+	index = pebs_perf_ring_add(capture, ring, &attr, tid, options);
+	if (index >= 0)
+		ring->events.at[index].label = AUXILIARY;
+	return index;
+}
+
+/* The latest event with this label, from index @first on. */
+static struct pebs_perf *find_event(const struct pebs_perf_ring *ring, size_t first, unsigned int label)
+{
+	for (size_t i = ring->events.count; i-- > first;)
+		if (ring->events.at[i].label == label)
+			return ring->events.at[i].perf;
+	return NULL;
+}
+
+static bool has_probe(const struct pebs_capture *capture)
+{
+	for (size_t i = 0; i < capture->events.count; i++)
+		if (capture->events.at[i].event.probe)
+			return true;
+	return false;
+}
+
+static int add_event(struct pebs_capture *capture, struct pebs_perf_ring *ring, unsigned int label,
+		     pid_t tid, size_t first_of_task)
+{
+	int type = pebs_chip_type_of(&capture->chip, ring->base.cpu);
+	struct pebs_sampled_event *sampled = &capture->events.at[label];
+	struct perf_event_attr attr = pebs_sampled_attr(sampled, type);
+	struct perf_source *source = capture->source_data;
+	struct pebs_perf_options options = {
+		.flags = sampled->event.open_flags,
+		.name = sampled->event.name,
+		.leader = find_event(ring, first_of_task, sampled->event.leader),
+	};
+	uint64_t id;
+	int index;
+
+	if (!sampled->on[type].present)
+		return 0;
+	pebs_options_apply(capture, &attr);
+	attr.inherit &= !has_probe(capture);
+	if (sampled->on[type].detail == PEBS_DETAIL_LOAD_LATENCY && !options.leader &&
+	    (capture->chip.types[type].core.quirks & PEBS_CORE_AUXILIARY)) {
+		index = add_auxiliary(capture, ring, &attr, tid);
+		if (index < 0)
+			return index;
+		options.leader = ring->events.at[index].perf;
+	}
+	index = pebs_perf_ring_add(capture, ring, &attr, tid, options);
+	if (index < 0)
+		return index;
+	ring->events.at[index].label = label;
+	sampled->event.attr.precise_ip = pebs_perf_attr(ring->events.at[index].perf)->precise_ip;
+	source->precise |= sampled->event.attr.precise_ip;
+	return pebs_perf_id(ring->events.at[index].perf, &id) ?:
+		       pebs_hash_add(&source->ids, pebs_hash_number(id), sampled);
+}
+
+static int add_task(struct pebs_capture *capture, struct pebs_perf_ring *ring, pid_t tid)
+{
+	size_t first = ring->events.count;
+	int err = 0;
+
+	for (size_t i = 0; i < capture->events.count && !err; i++)
+		err = add_event(capture, ring, i, tid, first);
+	return err == -ESRCH ? 0 : err;
+}
+
+/*
+ * A task that starts while we attach has its parent's events only if those were open by then.
+ * We cannot find out whether it did, and events of its own could then sample it twice.
+ */
+static int note_newcomers(struct pebs_capture *capture)
+{
+	struct pebs_hash known = {};
+	struct pebs_threads now = {};
+	int err = pebs_proc_threads(&now, capture->pid);
+	size_t count = 0;
+
+	for (size_t i = 0; i < capture->tasks.count && !err; i++)
+		err = pebs_hash_add(&known, pebs_hash_number(capture->tasks.at[i].tid), &known);
+	for (size_t i = 0; i < now.count; i++)
+		count += !pebs_hash_find(&known, pebs_hash_number(now.at[i].tid), NULL, NULL);
+	pebs_hash_clear(&known, NULL);
+	free(now.at);
+	if (err || !count)
+		return err;
+	return pebs_capture_note(capture,
+				 "%zu task%s started while perf attached, and may not be sampled; "
+				 "-a misses none",
+				 count, count == 1 ? "" : "s");
+}
+
+static int open_source(struct pebs_capture *capture)
+{
+	size_t pages = capture->options.ring_pages ?:
+			       pebs_perf_ring_affordable_pages(RING_PAGES, RING_MEMORY_PERCENT);
+	struct perf_source *source = calloc(1, sizeof(*source));
+	int err = 0;
+
+	capture->source_data = source;
+	if (source)
+		source->rings = calloc(pebs_cpus_count(&capture->cpus), sizeof(*source->rings));
+	if (!source || !source->rings)
+		return pebs_no_memory();
+	if (capture->pid && has_probe(capture))
+		err = pebs_capture_note(capture, PEBS_PROBE_WARNING);
+	pebs_for_each_cpu(cpu, &capture->cpus) {
+		struct pebs_perf_ring *ring = &source->rings[source->nr_rings++];
+
+		*ring = (struct pebs_perf_ring){ .base.cpu = cpu, .pages = pages };
+		err = err ?: pebs_capture_add_ring(capture, &ring->base);
+		if (!capture->pid)
+			err = err ?: add_task(capture, ring, -1);
+	}
+	for (size_t task = 0; task < capture->tasks.count; task++)
+		for (size_t i = 0; i < source->nr_rings; i++)
+			err = err   ?:
+				      add_task(capture, &source->rings[i],
+					       capture->tasks.at[task].tid);
+	return err || !capture->options.pid ? err : note_newcomers(capture);
+}
+
+static int enable_all(struct perf_source *source, bool enable)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < source->nr_rings && !err; i++)
+		err = pebs_perf_ring_enable(&source->rings[i], enable);
+	return err;
+}
+
+static int start(struct pebs_capture *capture)
+{
+	struct perf_source *source = capture->source_data;
+
+	source->first_interrupts = pebs_proc_pmu_interrupts();
+	return capture->on_exec ? 0 : enable_all(source, true);
+}
+
+static int stop(struct pebs_capture *capture)
+{
+	struct perf_source *source = capture->source_data;
+	int err = enable_all(source, false);
+
+	source->last_interrupts = pebs_proc_pmu_interrupts();
+	return err;
+}
+
+static int flush(struct pebs_capture *capture)
+{
+	struct perf_source *source = capture->source_data;
+	int err = 0;
+
+	if (capture->state != PEBS_CAPTURE_RUNNING)
+		return 0;
+	for (size_t i = 0; i < source->nr_rings && !err; i++) {
+		if (!capture->pid)
+			err = pebs_perf_ring_check(&source->rings[i]);
+		if (!err && source->precise)
+			err = pebs_perf_ring_read(&source->rings[i]);
+	}
+	return err;
+}
+
+/* Each thread has its own id on each CPU, and CPUs come and go. The stream has one an event. */
+static int relabel(struct pebs_capture *capture, const void **records, size_t bytes)
+{
+	struct perf_source *source = capture->source_data;
+
+	source->copy.size = 0;
+	pebs_put(&source->copy, *records, bytes);
+	if (source->copy.err)
+		return source->copy.err;
+	*records = source->copy.at;
+	pebs_for_each_record(record, *records, bytes) {
+		size_t at = record->type == PERF_RECORD_SAMPLE ? 1 : record->size / 8 - 1;
+		uint64_t *id = (uint64_t *)record + at;
+		const struct pebs_sampled_event *sampled =
+			pebs_hash_find(&source->ids, pebs_hash_number(*id), NULL, NULL);
+
+		*id = sampled ? sampled - capture->events.at + 1 : PEBS_SIDEBAND_ID;
+	}
+	return 0;
+}
+
+static int adapt(struct pebs_capture *capture, const void **records, size_t *bytes)
+{
+	const struct pebs_layout *layout = &capture->stream.events.at[0]->layout;
+	struct perf_source *source = capture->source_data;
+	int err = 0;
+
+	if (capture->common.sample_type & PERF_SAMPLE_IDENTIFIER)
+		err = relabel(capture, records, *bytes);
+	pebs_for_each_record(record, *records, *bytes) {
+		if (record->type != PERF_RECORD_SAMPLE) {
+			err = err ?: pebs_losses_add(&source->losses, &capture->stream, record);
+			continue;
+		}
+		source->samples++;
+		capture->newest = MAX(capture->newest, pebs_sample_word(record, layout->time));
+	}
+	return err;
+}
+
+/* perf report totals only these records. The ring's own reports miss the last losses, too. */
+static int report_losses(struct pebs_capture *capture, struct pebs_perf_ring *ring)
+{
+	struct perf_source *source = capture->source_data;
+	int err = pebs_perf_ring_read(ring);
+
+	for (size_t i = 0; i < ring->events.count && !err; i++) {
+		const struct pebs_perf_ring_event *event = &ring->events.at[i];
+		struct pebs_side side = {
+			.type = PERF_RECORD_LOST_SAMPLES,
+			.sample_id = { .id = event->label + 1, .cpu = ring->base.cpu },
+			.lost.count = event->lost,
+		};
+
+		source->ring_full += event->lost;
+		if (event->lost)
+			err = pebs_capture_put(capture, &side, capture->newest);
+	}
+	return err;
+}
+
+static int add_all_tasks(struct pebs_capture *capture, struct pebs_perf_ring *ring)
+{
+	return add_task(capture, ring, -1);
+}
+
+static int reopen(struct pebs_capture *capture, const struct pebs_cpus *online)
+{
+	struct perf_source *source = capture->source_data;
+	int result = 0;
+
+	for (size_t i = 0; i < source->nr_rings && result >= 0 && !capture->pid; i++) {
+		struct pebs_perf_ring *ring = &source->rings[i];
+
+		result = 0;
+		if (ring->dead) {
+			pebs_warn("CPU %d went offline: perf samples it again once it is back",
+				  ring->base.cpu);
+			result = report_losses(capture, ring);
+		}
+		result = result ?: pebs_perf_ring_reopen(capture, ring, online, add_all_tasks);
+	}
+	return MIN(result, 0);
+}
+
+static int finish(struct pebs_capture *capture)
+{
+	struct perf_source *source = capture->source_data;
+	int err = 0;
+
+	for (size_t i = 0; i < source->nr_rings && !err; i++)
+		err = report_losses(capture, &source->rings[i]);
+	return err;
+}
+
+static int count(struct pebs_capture *capture, struct pebs_capture_stats *stats)
+{
+	const struct perf_source *source = capture->source_data;
+	const struct pebs_loss_counts *losses = &source->losses.total;
+	uint64_t interrupts = capture->ended ? source->last_interrupts : pebs_proc_pmu_interrupts();
+
+	stats->samples = source->samples;
+	stats->ring_full = MAX(source->ring_full, losses->overflowed);
+	stats->ambiguous = losses->lost[0];
+	/* The sum leaves out CPUs that are offline, so it can fall. */
+	stats->interrupts = interrupts - MIN(interrupts, source->first_interrupts);
+	stats->throttles = pebs_pauses(losses);
+	stats->paused_ns = stats->throttled_ns = pebs_paused_ns(losses);
+	return 0;
+}
+
+static void close_source(struct pebs_capture *capture)
+{
+	struct perf_source *source = capture->source_data;
+
+	for (size_t i = 0; i < source->nr_rings; i++)
+		pebs_perf_ring_close(&source->rings[i]);
+	pebs_hash_clear(&source->ids, NULL);
+	free(source->losses.cpus.at);
+	free(source->copy.at);
+	free(source->rings);
+	free(source);
+}
+
+const struct pebs_source_ops pebs_source_perf = {
+	.id = PEBS_SOURCE_PERF,
+	.name = "perf",
+	.is_per_task = true,
+	.prepare = prepare,
+	.open = open_source,
+	.start = start,
+	.stop = stop,
+	.flush = flush,
+	.count = count,
+	.close = close_source,
+	.adapt = adapt,
+	.reopen = reopen,
+	.finish = finish,
+};

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The cores that core-tables.c describes, for core.c to choose from. */
+#ifndef PEBS_EVENTS_CORE_TABLES_H
+#define PEBS_EVENTS_CORE_TABLES_H
+
+#include "events/core.h"
+
+enum pebs_core_kind {
+	PEBS_UNKNOWN_CORE,
+	PEBS_NEHALEM,
+	PEBS_WESTMERE,
+	PEBS_SANDY_BRIDGE,
+	PEBS_IVY_BRIDGE,
+	PEBS_HASWELL,
+	PEBS_BROADWELL,
+	PEBS_SKYLAKE,
+	PEBS_ICE_LAKE,
+	PEBS_GOLDEN_COVE,
+	PEBS_REDWOOD_COVE,
+	PEBS_LION_COVE,
+	PEBS_COUGAR_COVE,
+	PEBS_COYOTE_COVE,
+	PEBS_SILVERMONT,
+	PEBS_GOLDMONT,
+	PEBS_TREMONT,
+	PEBS_GRACEMONT,
+	PEBS_CRESTMONT,
+	PEBS_SKYMONT,
+	PEBS_DARKMONT,
+	PEBS_ARCTIC_WOLF,
+	PEBS_NR_CORES,
+};
+
+extern const struct pebs_core pebs_cores[PEBS_NR_CORES];
+
+#endif

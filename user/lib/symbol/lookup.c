@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Finds the names at an offset in a DSO. Its symbols and lines are loaded at the first hit. */
+#include <limits.h>
+
+#include "symbol/elf-symbols.h"
+#include "symbol/find-file.h"
+#include "symbol/jit.h"
+#include "symbol/kernel.h"
+#include "symbol/lookup.h"
+
+/* A recording from another machine would otherwise get a warning for every library. */
+#define MAX_COMPLAINTS 4
+
+static void voice_complaint(struct pebs_dsos *dsos, struct pebs_dso *dso)
+{
+	if (!dso->complaint)
+		return;
+	if (dsos->nr_complaints < MAX_COMPLAINTS || dso == dsos->kernel)
+		pebs_warn("no names for %s: %s", dso->key.path, dso->complaint);
+	else if (dsos->nr_complaints == MAX_COMPLAINTS)
+		pebs_warn("more files have no names; they show as FILE+OFFSET");
+	dsos->nr_complaints += dso != dsos->kernel;
+	dso->complaint = NULL;
+}
+
+/* Opens the file that was mapped. Returns 1, 0 if it cannot be had, or an error. */
+static int open_file(struct pebs_dsos *dsos, struct pebs_dso *dso, struct pebs_elf *elf)
+{
+	int found;
+
+	if (dso->tried_file && !dso->file)
+		return 0;
+	dso->tried_file = true;
+	found = pebs_find_file(dsos, dso, elf);
+	if (found <= 0 || dso->loads.at || dso == dsos->kernel)
+		return found;
+	dso->loads.at = elf->loads.at;
+	dso->loads.count = elf->loads.count;
+	elf->loads.at = NULL;
+	return 1;
+}
+
+int pebs_lookup_load_segments(struct pebs_dsos *dsos, struct pebs_dso *dso)
+{
+	struct pebs_elf elf;
+	int found = dso->tried_file ? 0 : open_file(dsos, dso, &elf);
+
+	if (found > 0)
+		pebs_elf_close(&elf);
+	return MIN(found, 0);
+}
+
+static int add_elf_symbols(struct pebs_dsos *dsos, struct pebs_dso *dso, const struct pebs_elf *elf)
+{
+	int found = pebs_elf_add_symbols(&dso->symbols, elf, SHT_SYMTAB);
+	struct pebs_elf debug;
+
+	if (!found && pebs_find_debug_file(dsos, dso, elf, ".symtab", &debug, NULL)) {
+		found = pebs_elf_add_symbols(&dso->symbols, &debug, SHT_SYMTAB);
+		pebs_elf_close(&debug);
+	} else if (found >= 0) {
+		found = found ?: pebs_elf_add_mini_symbols(&dso->symbols, elf);
+		dso->is_stripped = !found && dso->key.kind == PEBS_DSO_FILE;
+		if (found >= 0)
+			found = pebs_elf_add_symbols(&dso->symbols, elf, SHT_DYNSYM);
+	}
+	return found < 0 ? found : pebs_elf_add_plt(&dso->symbols, elf);
+}
+
+static int load_elf(struct pebs_dsos *dsos, struct pebs_dso *dso)
+{
+	struct pebs_elf elf;
+	int result = open_file(dsos, dso, &elf);
+
+	if (result <= 0)
+		return result;
+	result = add_elf_symbols(dsos, dso, &elf);
+	pebs_elf_close(&elf);
+	if (!result)
+		return 0;
+	pebs_symtab_clear(&dso->symbols);
+	dso->is_stripped = false;
+	return pebs_dso_complain(dsos, dso, "%s", pebs_error());
+}
+
+int pebs_lookup_load_symbols(struct pebs_dsos *dsos, struct pebs_dso *dso)
+{
+	int err = 0;
+
+	if (dso->tried_symbols)
+		return 0;
+	dso->tried_symbols = true;
+	if (dso->key.kind == PEBS_DSO_FILE || dso->key.kind == PEBS_DSO_VDSO)
+		err = load_elf(dsos, dso);
+	else if (dso->key.kind == PEBS_DSO_KERNEL)
+		err = load_elf(dsos, dso) ?: pebs_kernel_load(dsos, dso);
+	else if (dso->key.kind == PEBS_DSO_MODULE)
+		err = pebs_lookup_load_symbols(dsos, dsos->kernel) ?: pebs_kernel_load_module(dsos, dso);
+	if (dso->key.kind == PEBS_DSO_MODULE && !dso->symbols.entries.count)
+		voice_complaint(dsos, dsos->kernel);
+	voice_complaint(dsos, dso);
+	return err ?: pebs_symtab_sort(&dso->symbols);
+}
+
+static bool address_of(const struct pebs_dso *dso, uint64_t offset, uint64_t *address)
+{
+	*address = offset + dso->shift;
+	for (size_t i = 0; i < dso->loads.count; i++) {
+		const GElf_Phdr *load = &dso->loads.at[i];
+
+		*address = offset - load->p_offset + load->p_vaddr;
+		if (offset - load->p_offset < load->p_filesz)
+			return true;
+	}
+	return dso->key.kind != PEBS_DSO_FILE && dso->key.kind != PEBS_DSO_VDSO;
+}
+
+int pebs_lookup_function(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset,
+		      struct pebs_symbol *symbol)
+{
+	int err = pebs_lookup_load_symbols(dsos, dso);
+	uint64_t address;
+
+	*symbol = (struct pebs_symbol){ 0 };
+	if (dso->key.kind == PEBS_DSO_KSYMBOL)
+		symbol->name = dso->name;
+	if (err || symbol->name || !address_of(dso, offset, &address))
+		return err;
+	err = pebs_symtab_find(&dso->symbols, dsos->strings, address, symbol);
+	if (!err && !symbol->name && dso->key.kind == PEBS_DSO_JIT) {
+		err = pebs_jit_load(dsos, dso);
+		err = err ?: pebs_symtab_find(&dso->symbols, dsos->strings, address, symbol);
+		voice_complaint(dsos, dso);
+	}
+	symbol->start += offset - address;
+	if (!symbol->name && dso->is_stripped && !dsos->said_stripped) {
+		dsos->said_stripped = true;
+		pebs_warn("%s is stripped: for all names, install its debug symbols or give an "
+			  "unstripped copy as an argument",
+			  dso->key.path);
+	}
+	return err;
+}
+
+int pebs_lookup_variable(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t address,
+		      struct pebs_symbol *symbol)
+{
+	int err = pebs_lookup_load_symbols(dsos, dso);
+
+	err = err ?: pebs_symtab_find(&dso->symbols, dsos->strings, address, symbol);
+	if (err || !symbol->is_variable)
+		symbol->name = NULL;
+	return err;
+}
+
+static int load_lines(struct pebs_dsos *dsos, struct pebs_dso *dso)
+{
+	struct pebs_elf elf, debug;
+	char path[PATH_MAX];
+	int found = dso->file ? open_file(dsos, dso, &elf) : 0;
+
+	dso->tried_lines = true;
+	if (found <= 0)
+		return found;
+	dso->lines = pebs_source_lines_open(dso->file);
+	if (!dso->lines && pebs_find_debug_file(dsos, dso, &elf, ".debug_line", &debug, path)) {
+		dso->lines = pebs_source_lines_open(path);
+		pebs_elf_close(&debug);
+	}
+	pebs_elf_close(&elf);
+	if (!dso->lines && !dsos->said_no_lines && dso->key.kind == PEBS_DSO_FILE) {
+		dsos->said_no_lines = true;
+		pebs_warn("%s has no line numbers: build it with -g, or install its debug symbols",
+			  dso->key.path);
+	}
+	return 0;
+}
+
+int pebs_lookup_line(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset, const char **line)
+{
+	int err = pebs_lookup_load_symbols(dsos, dso);
+	uint64_t address;
+
+	*line = NULL;
+	if (!err && !dso->tried_lines)
+		err = load_lines(dsos, dso);
+	if (err || !dso->lines || !address_of(dso, offset, &address))
+		return err;
+	return pebs_source_lines_find(dso->lines, dsos->strings, address, line);
+}
