@@ -17,6 +17,8 @@ SCDOC ?= scdoc
 MAN_PAGES := $(notdir $(basename $(wildcard user/man/*.1.scd)))
 PART_HEADERS := $(wildcard include/pebs/*.h)
 DOCUMENTS := $(wildcard docs/*)
+# Outside /usr the loader may not find the library by itself.
+RUN_PATH = $(if $(filter /usr,$(prefix)),,-Xlinker -rpath=$${libdir})
 DEB_TREE := build/deb/simple-pebs-$(VERSION)
 
 # $(call put,FOLDER,FILES[,MODE]) installs files, and $(call take,FOLDER,FILES) removes them.
@@ -26,9 +28,9 @@ take = rm -f $(foreach file,$(notdir $(2)),'$(DESTDIR)$(1)/$(file)')
 put_output = install -D -m 644 /dev/stdin '$(DESTDIR)$(1)'
 link_commands = $(foreach name,$(LINKS),ln -sf pebs '$(DESTDIR)$(1)/$(name)' &&) true
 
-.PHONY: install install-tools install-library install-man install-dkms uninstall uninstall-dkms \
-	deb check-packages
-install: install-tools install-library install-man ## Install the tools, libpebs and the manual
+.PHONY: install install-tools install-shared install-library install-man install-dkms uninstall \
+	uninstall-dkms deb check-packages
+install: install-tools install-shared install-library install-man ## Install the tools, libpebs and the manual
 	@echo "Installed in $(DESTDIR)$(prefix). For the module, see docs/install.md."
 
 install-tools: user
@@ -39,14 +41,18 @@ install-tools: user
 	$(Q)$(call put,$(docdir),$(wildcard README.md))
 	$(Q)$(call put,$(docdir)/docs,$(DOCUMENTS))
 
+install-shared: user
+	$(Q)$(call put,$(libdir),build/lib/$(SONAME))
+
 install-library: user
 	$(Q)$(call put,$(libdir),build/lib/libpebs.a)
+	$(Q)ln -sf $(SONAME) '$(DESTDIR)$(libdir)/libpebs.so'
 	$(Q)$(call put,$(includedir),include/pebs.h include/simple-pebs.h)
 	$(Q)$(call put,$(includedir)/pebs,$(PART_HEADERS))
 	$(Q)$(call put,$(docdir)/examples,$(EXAMPLE_SOURCES))
 	$(Q)sed -e '/^#/d' -e 's|@prefix@|$(prefix)|' -e 's|@libdir@|$(libdir)|' \
 		-e 's|@includedir@|$(includedir)|' -e 's|@version@|$(VERSION)|' \
-		-e 's|@libs@|$(PEBS_LIBS)|' user/libpebs.pc.in | \
+		-e 's|@libs@|$(RUN_PATH) $(PEBS_LIBS)|' user/libpebs.pc.in | \
 		$(call put_output,$(libdir)/pkgconfig/libpebs.pc)
 
 install-man:
@@ -71,7 +77,7 @@ install-dkms: ## Install the module's source for DKMS
 uninstall: ## Remove what "install" installed
 	$(Q)$(call take,$(bindir),pebs $(LINKS))
 	$(Q)$(call take,$(completiondir),pebs $(LINKS))
-	$(Q)$(call take,$(libdir),libpebs.a)
+	$(Q)$(call take,$(libdir),libpebs.a libpebs.so $(SONAME))
 	$(Q)$(call take,$(libdir)/pkgconfig,libpebs.pc)
 	$(Q)$(call take,$(includedir),pebs.h simple-pebs.h)
 	$(Q)$(call take,$(includedir)/pebs,$(PART_HEADERS))
@@ -98,5 +104,5 @@ deb: ## Build Debian packages of the tools, the library and the module (DKMS) in
 	$(Q)mv build/deb/*.deb build/ && ls build/*.deb
 
 check-packages: deb ## Test the Debian packages, without installing them
-	$(Q)scripts/need-packages mk/packages/machine.txt tests/packages/packages.txt
+	$(Q)scripts/need-packages mk/packages/test.txt tests/packages/packages.txt
 	$(Q)bats tests/packages

@@ -11,9 +11,17 @@ USER_C = $(filter-out $(KERNEL_C),$(filter %.c,$(FILES)))
 LINT_FLAGS = -std=gnu11 $(PEBS_CPPFLAGS) $(TEST_INCLUDES) $(MODEL_CPPFLAGS)
 each = printf '%s\n' $(1) | xargs -r -P "$$(nproc)"
 
-.PHONY: lint lint-packages lint-format lint-shell lint-warnings lint-tidy lint-module format
-lint: lint-format lint-shell lint-warnings lint-tidy lint-module ## Run the linters
+.PHONY: lint lint-packages lint-format lint-shell lint-warnings lint-tidy lint-module \
+	lint-layers format
+lint: lint-format lint-shell lint-warnings lint-tidy lint-module lint-layers ## Run the linters
 	@echo "lint: clean"
+
+lint-packages: ## Install the Debian packages that the linters, fuzzers and tests need
+	$(Q)scripts/need-packages mk/packages/*.txt
+
+lint-layers:
+	$(Q)$(BUILD_QUIETLY) build/bin/pebs build/module/6.12/simple-pebs.ko
+	$(Q)scripts/lint-layers
 
 lint-format:
 	$(Q)$(call each,$(C_FILES)) clang-format --dry-run --Werror

@@ -31,8 +31,8 @@ build/module/host/simple-pebs.ko: FORCE
 BUILD_QUIETLY = $(MAKE) -s V=1 -j"$$(nproc)"
 
 .PHONY: packages check check-hardware check-matrix FORCE
-packages: ## Install the Debian packages that the tests and linters need
-	$(Q)scripts/need-packages mk/packages/*.txt
+packages: ## Install the Debian packages that the tests need
+	$(Q)scripts/need-packages mk/packages/build.txt mk/packages/test.txt
 
 check: packages ## Run all tests; SUITES="unit cli guest" and KERNEL=VERSION narrow them
 	@echo "Building the tools and their tests."

@@ -15,14 +15,16 @@ endif
 
 COMPILE = $(CC) -std=gnu11 -fPIC -fno-semantic-interposition $(PEBS_CPPFLAGS) $(CPPFLAGS) \
 	$(WARNINGS) $(CFLAGS) -MMD -MP
+SHARED_FLAGS = -shared -Wl,-soname,$(SONAME),--version-script=user/libpebs.map,--no-undefined
 
 LIB_SOURCES := $(wildcard user/lib/*/*.c)
 TOOL_SOURCES := $(wildcard user/tools/*.c)
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
+SONAME := libpebs.so.0
 LINKS := dumper samples histogram toperf
 
 .PHONY: user examples
-user: build/bin/pebs $(LINKS:%=build/bin/%) build/lib/libpebs.a ## Build the tools and libpebs
+user: build/bin/pebs $(LINKS:%=build/bin/%) build/lib/libpebs.a build/lib/$(SONAME) ## Build the tools and libpebs
 examples: $(EXAMPLE_SOURCES:user/examples/%.c=build/examples/%) ## Build the library's examples
 
 # Only the library sees its own internal headers.
@@ -42,11 +44,14 @@ endef
 define link
 	$(call say,LD,$@)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@ -Wl,--as-needed $(1) $(PEBS_LIBS)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) -o $@ -Wl,--as-needed $(1) $(PEBS_LIBS)
 endef
 
 build/lib/libpebs.a: $(LIB_SOURCES:%.c=build/obj/%.o)
 	$(archive)
+
+build/lib/$(SONAME): $(LIB_SOURCES:%.c=build/obj/%.o) user/libpebs.map
+	$(call link,$(SHARED_FLAGS))
 
 build/bin/pebs: $(TOOL_SOURCES:%.c=build/obj/%.o) build/lib/libpebs.a
 	$(call link)

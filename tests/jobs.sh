@@ -8,7 +8,8 @@ JOBS_AT_ONCE=2
 EMULATOR_RACES='Oops: int3|qemu_plugin_vcpu_mem_cb: code should not be reached|QEMU ended with status 139'
 BOOT_TRIES=4
 
-# run_machine ARGUMENT...: tests/machine/run, booted again if it dies of one of those races.
+# run_machine ARGUMENT...: tests/machine/run, booted again if it dies of one of those races
+# before any test has failed.
 run_machine() {
 	local tries=1 output status race
 
@@ -19,6 +20,7 @@ run_machine() {
 		tests/machine/run "$@" &>"$output" &
 		wait $! || status=$?
 		race=$(grep -aEom1 "$EMULATOR_RACES" "$output") || break
+		! grep -aq '^not ok' "$output" || break
 		((status && tries++ < BOOT_TRIES)) || break
 		echo "# booted again after: $race"
 	done
@@ -93,11 +95,12 @@ job() {
 	run_job "$@" &
 }
 
-# Prints the totals of files like those that count_results makes; fails unless all went well.
+# Prints the totals of files like those that count_results makes; fails unless all went well and
+# something passed.
 summarize() {
 	awk '{ passed += $1; failed += $2; skipped += $3 }
 		END {
 			printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
-			exit failed || !(passed + skipped)
+			exit failed || !passed
 		}' "$@"
 }

@@ -166,8 +166,8 @@ const struct perf_event_attr *pebs_stream_event_attr(const struct pebs_stream *s
 /*
  * What is known about the capture, as text, or NULL. Recordings keep these. Keys: "source",
  * "command", "hostname", "kernel", "arch", "cpu", "cpus_possible" (above every CPU's number); and
- * once the stream has ended "samples", "lost", "throttles", "interrupts", "duration_ns". The text
- * is valid until the next read.
+ * once the stream has ended "samples", "lost", "throttles", "interrupts", "duration_ns", and
+ * "lost_maps" if records of maps or tasks were lost. The text is valid until the next read.
  */
 const char *pebs_stream_fact(const struct pebs_stream *stream, const char *key);
 

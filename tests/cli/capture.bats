@@ -174,7 +174,8 @@ await() {
 }
 
 @test "a terminal gets a status line, but no binary data" {
-	TERM=xterm script -qec 'dumper -o data -e cpu-clock:u --source perf -- sleep 1.5' screen >/dev/null
+	TERM=xterm timeout 60 script -qfec 'dumper -o data -e cpu-clock:u --source perf -- \
+		sh -c "until grep -q 0.[l]ost screen; do sleep 0.1; done"' screen >/dev/null </dev/null
 	grep -Eq 'dumper: [0-9]+ s, [0-9]+ samples, 0 lost' screen
 	run -2 script -qec 'dumper -b' screen
 	grep -q 'not for a terminal' screen

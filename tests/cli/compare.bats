@@ -72,11 +72,64 @@ plant() {
 @test "perf's own recording is read, with its true sample count" {
 	needs_perf_events
 	perf record -q -B -e cpu-clock:u -c 100000 -o perf.data -- split3 50ms
-	local samples
+	local samples name counts=()
 	samples=$(perf script -F ip -i perf.data | wc -l)
-	run --separate-stderr pebs compare --format json perf.data perf.data
-	jq -e --argjson n "$samples" 'any(.symbols[]; .symbol == "sixty") and .verdict != "DIFFER" and
+	for name in sixty thirty ten; do
+		counts+=("$(perf script -F ip,sym -i perf.data | grep -c " $name$")")
+	done
+	plant twin "${counts[@]}"
+	run --separate-stderr pebs compare --format json perf.data twin "$ELF"
+	jq -e --argjson n "$samples" --argjson sixty "${counts[0]}" '.verdict != "DIFFER" and
+		any(.symbols[]; .symbol == "sixty" and .samples == [$sixty, $sixty]) and
 		.sides[0].samples == $n and .sides[0].samples_x_period == $n * 100000' <<<"$output"
+}
+
+# namesakes PROGRAM [CODE]: builds one with two static functions called work, after CODE.
+namesakes() {
+	echo "${2:-} static void work(void) {} void first(void) { work(); }" >first.c
+	echo 'static void work(void) {} int main(void) { work(); }' >second.c
+	cc -no-pie -Wl,--build-id -o "$1" first.c second.c
+}
+
+# plant_work FILE PROGRAM MAIN WORK WORK: a perf.data with so many samples in those functions.
+plant_work() {
+	local file=$1 program=$2 address
+
+	shift 2
+	for address in $(nm "$program" | awk '$3 ~ /^(main|work)$/ { print $3, $1 }' | sort | cut -d' ' -f2); do
+		seq "$1" | sed "s/.*/0: $address/"
+		shift
+	done | toperf -o "$file" - "$program"
+}
+
+@test "functions of one name keep their own rows, in the comparison and on the page" {
+	namesakes app
+	plant_work a app 8190 360 1450
+	plant_work b app 8190 1450 360
+	run -1 --separate-stderr pebs compare --format json a b
+	jq -e '[.symbols[] | select(.symbol == "work") | .samples] | sort ==
+		[[360, 1450], [1450, 360]]' <<<"$output"
+	pebs report -o - a b | grep -q '<strong>DIFFER<'
+	plant_work c app 0 600 400
+	[[ $(pebs report -o - c | grep '>work<' | grep -oE '[0-9.]+%' | xargs) == '60.00% 40.00%' ]]
+	plant_work d app 0 1000 0
+	plant_work e app 0 0 1000
+	run -1 pebs compare d e
+}
+
+@test "across builds, functions of one name are matched in order, or added up with a warning" {
+	namesakes old
+	namesakes new 'int more(int a) { return 3 * a; }'
+	plant_work a old 8190 360 1450
+	plant_work b new 8190 360 1450
+	run -0 --separate-stderr pebs compare a b
+	# shellcheck disable=SC2154 # bats sets it
+	[[ $(grep -c ' work$' <<<"$output") == 2 && -z $stderr ]]
+	plant_work b new 8190 1450 360
+	run -1 pebs compare a b
+	plant_work b new 8190 1810 0
+	run -0 --separate-stderr pebs compare a b
+	[[ $(grep -c ' work$' <<<"$output") == 1 && $stderr == *'added up for 1 name, such as work' ]]
 }
 
 @test "without the driver, compare says so and runs nothing" {

@@ -61,8 +61,9 @@ commands() {
 		histogram --by "$word" loads.data
 	done
 	for word in $(offers samples -F ''); do
-		samples -F "ip,sym,$word" -i loads.data
+		samples -F "ip,sym,$word" -i loads.data 2>errors || grep 'these samples have no' errors
 	done
+	[[ $(offers samples -F ip,da) == 'ip,data ip,data_src' ]]
 }
 
 @test "a program is offered after --, and files are left to bash" {

@@ -129,8 +129,10 @@ as_text() {
 	sed 's/: /:\t0x/' plain | tr '[:lower:]' '[:upper:]' >capitals
 	printf '\xef\xbb\xbfdumper: sampling r1c2:pp\n' | cat - plain >marked
 	iconv -t UTF-16 crlf >wide
+	{ echo '# 🙂 café'; yes '#' | head -n 200000; cat plain; } | iconv -f UTF-8 -t UTF-16 >long-wide
+	printf '# caf\xe9\n' | cat - plain >latin
 	sed '$p' plain | tail -n +2 | head -c -1 >unended
-	for file in plain original crlf capitals marked wide; do
+	for file in plain original crlf capitals marked wide long-wide latin; do
 		same_counts expected "$file" "$DATA/fixed"
 	done
 	[[ $(samples_in unended "$DATA/fixed") == $(wc -l <plain) ]]
@@ -146,6 +148,8 @@ as_text() {
 	printf '0: 401136\n1: 401140\n0: 401' >half
 	warns 'half is cut short' samples_in half "$DATA/fixed" >count
 	[[ $(cat count) == 2 ]]
+	printf '\xff\xfe0\0:\0 \0001\0\n\0\0\xdc\n\0' >unpaired
+	fails_with 1 'line 2 is not valid UTF-16' histogram unpaired "$DATA/fixed"
 	printf '0: 401136\n\n1: 40114g\n' >stray
 	fails_with 1 "stray: line 3 is not 'CPU: HEX_IP'" histogram stray "$DATA/fixed"
 }

@@ -48,6 +48,23 @@ run_make() {
 	[[ $(./a.out) == "$(pkg-config --modversion libpebs)" ]]
 }
 
+@test "the shared library exports the functions of pebs.h, and nothing else" {
+	echo '#include <pebs.h>' | cc -E -P -I"$ROOT/include" - | grep -oP '\bpebs_\w+(?=\()' | sort >public
+	[[ $(wc -l <public) -ge 96 ]]
+	nm -D --defined-only "$ROOT/build/lib/libpebs.so.0" |
+		awk '$2 != "A" { sub(/@@LIBPEBS_[0-9.]+$/, "", $3); print $3 }' | sort | diff public -
+}
+
+@test "a program finds the shared library under any prefix" {
+	local flags
+
+	run_make install prefix="$PWD/opt"
+	read -ra flags < <(PKG_CONFIG_PATH=$PWD/opt/lib/pkgconfig pkg-config --cflags --libs libpebs)
+	cc opt/share/doc/simple-pebs/examples/read-recording.c "${flags[@]}"
+	ldd a.out | grep -F "libpebs.so.0 => $PWD/opt/lib/libpebs.so.0"
+	./a.out "$ROOT/tests/fixtures/format-1/split3.data" nonesuch | grep -E '^0 of [1-9][0-9]* samples'
+}
+
 @test "the module's source goes where DKMS looks, and every version number agrees" {
 	local version
 

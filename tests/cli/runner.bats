@@ -45,6 +45,19 @@ project_with_machine() {
 	run -1 tests/run guest
 }
 
+@test "another boot does not hide a test that had already failed" {
+	project_with_machine '[ -e once ] || { touch once; printf "1..2\nnot ok 1 - a\nOops: int3\n"; exit 125; }
+		printf "1..2\nok 1 - a\nok 2 - b\n"'
+	run -1 tests/run guest
+	[[ $output == *"not ok 1 - a"* && $output != *"booted again"* ]]
+}
+
+@test "a run in which everything skips is no success" {
+	project_with_machine 'printf "1..1\nok 1 - a # SKIP why\n"'
+	run -1 tests/run guest
+	[[ ${lines[-1]} == "0 passed, 0 failed, 1 skipped" ]]
+}
+
 @test "files that name one machine share its boot" {
 	project_with_machine 'echo "$*" >>boots; printf "1..1\nok 1 - a\n"'
 	printf '# machines: skylake/6.12 icelake/6.1/pti=off/format=9\ntest_b() { :; }\n' \

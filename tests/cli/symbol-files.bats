@@ -148,7 +148,10 @@ build_stripped() {
 	./two 3>&- &
 	until [[ /proc/$!/exe -ef two ]]; do sleep 0.01; done
 	rm two
-	record -p $! -- sleep 0.3
+	# Until it has run for another fifth of a second, however busy the host is.
+	# shellcheck disable=SC2016 # The inner shell expands it.
+	record -p $! -- bash -c 'ticks() { cut -d" " -f14 "/proc/$0/stat"; }
+		end=$(($(ticks) + 20)); while (($(ticks) < end)); do sleep 0.05; done' $!
 	has_rows 'two (deleted)|first' || failed=1
 	kill $!
 	[[ ! ${failed:-} ]]

@@ -80,7 +80,11 @@ setup() {
 	# shellcheck disable=SC2016 # The inner shell expands it.
 	unshare -Urmpf --mount-proc bash -c 'record "$@"' - bash -c '
 		for program in ./a ./b; do echo 499 >/proc/sys/kernel/ns_last_pid; $program; done; true'
-	agrees_with_perf
+	# Between the second fork and its exec, perf has no maps for the shell. We must have them.
+	diff <(perf_rows dso,sym | only_functions | grep '|[ab]|') \
+		<(our_rows dso,sym | only_functions | grep '|[ab]|')
+	[[ $(our_rows dso) != *'[unknown]'* ]]
+	diff <(perf_rows comm) <(our_rows comm)
 	our_rows pid,comm,sym >rows
 	grep -q '|500|a|in_a$' rows
 	grep -q '|500|b|in_b$' rows

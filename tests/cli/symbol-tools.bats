@@ -9,7 +9,8 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	has_perf_events || return 0
 	build two two.c
-	record --sample-cpu -m 8 bash -c './two & ./two; wait'
+	# Many rounds, in rings that could hold the whole run.
+	record --sample-cpu --no-buffering bash -c './two & ./two; wait'
 }
 
 setup() {
@@ -134,7 +135,8 @@ same_lines() {
 }
 
 @test "a long read shows its progress, and erases it" {
-	# A FIFO in the place of kallsyms holds the reader up at its first sample.
+	# A FIFO in the place of kallsyms holds the reader up at its first sample, for longer than the
+	# first line waits. A slow host only adds to that.
 	mkfifo kallsyms
 	head -c 1000000 /dev/zero | tr '\0' '\377' >s.bin
 	timeout 60 sh -c 'exec >kallsyms; sleep 0.6' 3>&- &
@@ -144,7 +146,8 @@ same_lines() {
 
 @test "samples --top refreshes a view that fits the terminal" {
 	build a-program-with-a-name-too-long-for-the-line two.c
-	NO_COLOR=1 on_terminal 'samples --top --by dso,sym -e cpu-clock:u -- sh -c "./a-prog*; sleep 1.2" 2>errors' >screen
+	NO_COLOR=1 on_terminal 'samples --top --by dso,sym -e cpu-clock:u -- \
+		sh -c "./a-prog*; until grep -q a-program screen; do sleep 0.1; done" 2>errors' >screen
 	[[ $(grep -c $'\e\\[H\e\\[J' screen) -ge 2 ]]
 	grep -E '  a-program-with-a-nam.$' screen
 	tr -d '\r' <screen | awk '/\033/ { lines = 0; next } length > 60 || ++lines > 10 { exit 1 }'
@@ -215,6 +218,19 @@ same_lines() {
 		<(samples -i perf.data -F addr,data_src | sed -E 's/ +$//')
 	# The four loads from L1 took 71, 92, 81 and 168 cycles.
 	histogram --by level --format tsv perf.data | grep -x $'L1 hit\t4\t28.57\t103.0\t81\t168\t168'
+}
+
+@test "the man pages describe each key and field" {
+	local name
+
+	for name in $(samples --help | sed -n '/^KEYS:/,/^$/ { s/^KEYS://; s/,//g; p; }'); do
+		grep -F "*$name*" "$ROOT/user/man/histogram.1.scd"
+	done
+	[[ $name ]]
+	for name in $(samples --help | sed -n '/^FIELDS:/,/^$/ { s/^FIELDS://; s/,//g; p; }'); do
+		grep -F "*${name//_/\\_}*" "$ROOT/user/man/samples.1.scd" ||
+			grep -F "*$name*" "$ROOT/user/man/samples.1.scd"
+	done
 }
 
 @test "the example reads a recording" {

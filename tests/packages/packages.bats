@@ -35,6 +35,7 @@ setup_file() {
 	for example in "$TREE"/usr/share/doc/libpebs-dev/examples/*.c; do
 		cc -Werror "$example" "${flags[@]}"
 	done
+	LD_LIBRARY_PATH=$TREE/usr/lib/x86_64-linux-gnu ldd a.out | grep "libpebs.so.0 => $TREE"
 }
 
 @test "the module's package hands its source to DKMS" {

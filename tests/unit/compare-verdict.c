@@ -52,14 +52,15 @@ static void simulate_run(const struct scenario *scenario, int side)
 	}
 	for (unsigned int i = 0; i < tail_start + scenario->tail; i++) {
 		if (counts[i])
-			pebs_tally_add(&symbols[i].side[side], counts[i], scenario->samples[side]);
+			pebs_verdict_tally(&symbols[i].side[side], counts[i],
+					   scenario->samples[side]);
 		counts[i] = 0;
 	}
 }
 
 static enum pebs_finding simulate_pair(const struct scenario *scenario)
 {
-	static struct pebs_verdict_symbol *seen[MAX_SYMBOLS];
+	static struct pebs_verdict_symbol seen[MAX_SYMBOLS];
 	struct pebs_verdict_input input = { .symbols = seen, .tolerance = 0.01 };
 	unsigned int used = 2 + scenario->tail * (scenario->other_tail ? 2 : 1);
 
@@ -72,7 +73,7 @@ static enum pebs_finding simulate_pair(const struct scenario *scenario)
 	}
 	for (unsigned int i = 0; i < used; i++)
 		if (symbols[i].side[0].samples || symbols[i].side[1].samples)
-			seen[input.count++] = &symbols[i];
+			seen[input.count++] = symbols[i];
 	return pebs_verdict_decide(&input).finding;
 }
 
@@ -103,10 +104,10 @@ static struct rates simulate(struct scenario scenario, int pairs)
 
 static void critical_values_match_the_tables(UNUSED void **state)
 {
-	assert_float_equal(pebs_critical_value(0.05, 0), 1.960, 0.001);
-	assert_float_equal(pebs_critical_value(0.05, 2), 4.303, 0.001);
-	assert_float_equal(pebs_critical_value(0.001, 4), 8.610, 0.001);
-	assert_float_equal(pebs_critical_value(0.01, 30), 2.750, 0.001);
+	assert_float_equal(pebs_verdict_critical_value(0.05, 0), 1.960, 0.001);
+	assert_float_equal(pebs_verdict_critical_value(0.05, 2), 4.303, 0.001);
+	assert_float_equal(pebs_verdict_critical_value(0.001, 4), 8.610, 0.001);
+	assert_float_equal(pebs_verdict_critical_value(0.01, 30), 2.750, 0.001);
 }
 
 static void false_alarms_are_under_one_percent(UNUSED void **state)
@@ -183,7 +184,7 @@ static void tiny_differences_are_tolerated(UNUSED void **state)
 	struct pebs_verdict_symbol b = { .side = { { .samples = 50000000 },
 						   { .samples = 49500000 } } };
 	struct pebs_verdict_input input = {
-		.symbols = (struct pebs_verdict_symbol *[]){ &a, &b },
+		.symbols = (struct pebs_verdict_symbol[]){ a, b },
 		.count = 2,
 		.samples = { 100000000, 100000000 },
 		.runs = { 1, 1 },

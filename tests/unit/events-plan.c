@@ -35,7 +35,7 @@ enum model {
 };
 
 static struct pebs_chip chip;
-static struct pebs_sampled_events events;
+static struct pebs_sampled_events sampled;
 static struct pebs_plan plans[PEBS_MAX_CORE_TYPES];
 static const struct simple_pebs_event *const events = plans[0].events;
 
@@ -67,10 +67,10 @@ static int plan(const char *text)
 	static const struct pebs_capture_options options;
 	int err;
 
-	pebs_sampled_free(&events);
-	err = pebs_sampled_add(&events, &chip, text, &options);
+	pebs_sampled_free(&sampled);
+	err = pebs_sampled_add(&sampled, &chip, text, &options);
 	for (unsigned int i = 0; i < chip.count && !err; i++)
-		err = pebs_plan_make(&plans[i], &chip, i, &events);
+		err = pebs_plan_make(&plans[i], &chip, i, &sampled);
 	return err;
 }
 
@@ -180,7 +180,7 @@ static void errata_are_observed(void **state)
 	use_chip(BROADWELL, FOUR_COUNTERS);
 	accepts("instructions,uops");
 	assert_int_equal(events[0].period, 99968);
-	assert_true(events.at[0].period_rounded);
+	assert_true(sampled.at[0].period_rounded);
 	assert_int_equal(events[1].period, 100003);
 	refuses("instructions/period=127/", "is not from 128");
 

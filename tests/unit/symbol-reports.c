@@ -163,8 +163,8 @@ static void levels_come_from_numbers_or_from_bits(void **state)
 	assert_string_equal(text, "Local RAM hit");
 	pebs_data_source_level(text, hit | PERF_MEM_S(LVLNUM, RAM) | PERF_MEM_S(REMOTE, REMOTE));
 	assert_string_equal(text, "Remote RAM hit");
-	pebs_data_source_level(text,
-			 PERF_MEM_S(LVL, MISS) | PERF_MEM_S(LVL, L1) | PERF_MEM_S(LVLNUM, NA));
+	pebs_data_source_level(text, PERF_MEM_S(LVL, MISS) | PERF_MEM_S(LVL, L1) |
+					     PERF_MEM_S(LVLNUM, NA));
 	assert_string_equal(text, "L1 miss");
 	pebs_data_source_level(text, PERF_MEM_S(LVL, NA));
 	assert_string_equal(text, "N/A");

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# Bash completion for pebs and its links. Commands, options and events come from the installed
+# Bash completion for pebs and its links. Commands, options, events and keys come from the installed
 # program, so they are never out of date.
 # shellcheck shell=bash
 
-# _pebs_offer WORDS: completes the current word, or its part after the last comma.
-_pebs_offer() {
+# _pebs_complete WORDS: completes the current word, or its part after the last comma.
+_pebs_complete() {
 	local last=${current##*,}
 
 	mapfile -t COMPREPLY < <(compgen -P "${current%"$last"}" -W "$1" -- "$last")
@@ -24,6 +24,11 @@ _pebs_options() {
 	echo --help
 }
 
+# The words of the help's paragraph KEYS or FIELDS.
+_pebs_names() {
+	"${tool[@]}" --help 2>/dev/null | sed -n "/^$1:/,/^\$/ { s/^$1://; s/,//g; p; }"
+}
+
 _pebs_events() {
 	local program=${tool[0]}
 
@@ -34,16 +39,14 @@ _pebs_events() {
 # Completes the value of the option $1. Fails if that takes none.
 _pebs_value() {
 	case $name/$1 in
-	*/-e | */--event) _pebs_offer "$(_pebs_events)" ;;
-	*/--source) _pebs_offer 'auto driver perf' ;;
-	*/-j | */--branch-filter) _pebs_offer 'any any_call any_ret ind_call cond u k' ;;
-	*/-p | */--pid) _pebs_offer "$(cd /proc && echo [0-9]*)" ;;
-	histogram/--format) _pebs_offer 'table tsv json' ;;
-	compare/--format) _pebs_offer 'table json' ;;
-	*/-s | */--by) _pebs_offer 'sym dso event comm pid tid cpu ip line data page level' ;;
-	samples/-F | samples/--fields)
-		_pebs_offer 'comm pid tid cpu time event period ip sym symoff dso addr weight'
-		;;
+	*/-e | */--event) _pebs_complete "$(_pebs_events)" ;;
+	*/--source) _pebs_complete 'auto driver perf' ;;
+	*/-j | */--branch-filter) _pebs_complete 'any any_call any_ret ind_call cond u k' ;;
+	*/-p | */--pid) _pebs_complete "$(cd /proc && echo [0-9]*)" ;;
+	histogram/--format) _pebs_complete 'table tsv json' ;;
+	compare/--format) _pebs_complete 'table json' ;;
+	*/-s | */--by) _pebs_complete "$(_pebs_names KEYS)" ;;
+	samples/-F | samples/--fields) _pebs_complete "$(_pebs_names FIELDS)" ;;
 	*) return 1 ;;
 	esac
 }
@@ -65,7 +68,7 @@ _pebs() {
 	if [[ $name == pebs ]]; then
 		name=${COMP_WORDS[1]}
 		if ((COMP_CWORD == 1)) || [[ $name == help ]]; then
-			_pebs_offer "$(_pebs_commands "${tool[0]}") --help --version"
+			_pebs_complete "$(_pebs_commands "${tool[0]}") --help --version"
 			return
 		fi
 		tool+=("$name")
@@ -84,7 +87,7 @@ _pebs() {
 		previous=${COMP_WORDS[COMP_CWORD - 2]}
 	fi
 	if ! _pebs_value "$previous" && [[ $current == -* ]]; then
-		_pebs_offer "$(_pebs_options | sort -u)"
+		_pebs_complete "$(_pebs_options | sort -u)"
 	fi
 }
 

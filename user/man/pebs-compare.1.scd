@@ -39,7 +39,8 @@ can explain. A star marks the symbols that differ. The last part is the verdict:
 
 Noise is the sampling error of two proportions, and with *-r* also the variance
 between runs. The symbols divide a 0.4% chance of a false alarm among them in
-proportion to their shares. Symbols are matched by name.
+proportion to their shares. Functions are matched by name, and those that
+share one by their addresses or their order.
 
 # OPTIONS
 

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/user.h>
 
 #include "capture-options.h"
 
-#define PAGE_BYTES 4096
-#define MAX_SIZE   (1U << 30)
+#define MAX_SIZE (1U << 30)
 
 #define XMM_REGISTERS 16
 #define FIRST_XMM_BIT 32 /* each takes two bits of the mask */
@@ -92,7 +92,7 @@ static uint32_t parse_size(const char *option, const char *text, uint64_t unit)
 		usage_error("%s: '%s' is not a number or a size such as 256K", option, text);
 	if (suffix)
 		unit = 1ULL << (10 * (suffix - suffixes));
-	if (count > MAX_SIZE / unit || count * unit < PAGE_BYTES)
+	if (count > MAX_SIZE / unit || count * unit < PAGE_SIZE)
 		usage_error("%s: %s is not from 4K to 1G", option, text);
 	if (count & (count - 1))
 		usage_error("%s: %s is not a power of two", option, text);
@@ -162,10 +162,10 @@ static bool method_option(struct pebs_capture_options *options, int option, cons
 
 	switch (option) {
 	case OPTION_SOURCE:
-		options->source = parse_choice("--source", value, sources);
+		options->source = parse_keyword("--source", value, sources);
 		return true;
 	case 'm':
-		options->ring_pages = parse_size("-m", value, PAGE_BYTES) / PAGE_BYTES;
+		options->ring_pages = parse_size("-m", value, PAGE_SIZE) / PAGE_SIZE;
 		return true;
 	case OPTION_BUFFER_SIZE:
 		options->buffer_size = parse_size("--buffer-size", value, 1);

@@ -16,6 +16,7 @@
 #ifndef CAPTURE_OPTIONS_H
 #define CAPTURE_OPTIONS_H
 
+#include "status.h"
 #include "tool.h"
 
 #define MAX_EVENT_OPTIONS 16
@@ -106,9 +107,6 @@ bool capture_interrupted(void);
  * the samples go to a terminal too.
  */
 void show_capture_status(struct pebs_stream *stream);
-
-/* Erases the status line, to make way for a message. */
-void clear_capture_status(void);
 
 /* Prints the summary, closes the stream, and returns the exit status of the command, or 0. */
 int close_capture(struct pebs_stream *stream);

@@ -6,15 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "capture-options.h"
 
-/* In seconds. */
-#define STATUS_INTERVAL 0.25
-#define PATIENCE	3
-
+#define PATIENCE      3 /* seconds */
 #define RECORDER_NICE (-10)
 
 struct line {
@@ -23,15 +19,6 @@ struct line {
 
 static struct pebs_stream *volatile running;
 static volatile sig_atomic_t interrupted;
-static bool status_shown;
-
-static double now(void)
-{
-	struct timespec clock;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
-	return clock.tv_sec + clock.tv_nsec / 1e9;
-}
 
 /* A later signal is the way out when the output is stuck. timeout(1) sends two at once. */
 static void stop_running(int number)
@@ -39,8 +26,8 @@ static void stop_running(int number)
 	static double first;
 
 	if (!interrupted) {
-		first = now();
-	} else if (now() - first > PATIENCE) {
+		first = status_now();
+	} else if (status_now() - first > PATIENCE) {
 		signal(number, SIG_DFL);
 		raise(number);
 	}
@@ -65,13 +52,6 @@ static void handle(int signal, void (*handler)(int))
 		sigaction(signal, &action, NULL);
 }
 
-static void print_warning(const char *message, void *context)
-{
-	(void)context;
-	clear_capture_status();
-	note("%s", message);
-}
-
 /*
  * The rings overflow if busy tasks leave the recorder too little of a CPU. Only the privileged can
  * get ahead of them. A priority that the user chose stands, and the command keeps its own.
@@ -92,7 +72,7 @@ struct pebs_stream *open_capture(const struct capture_args *args)
 	handle(SIGHUP, stop_running);
 	handle(SIGPIPE, let_write_fail);
 	handle(SIGXFSZ, let_write_fail);
-	pebs_on_warning(print_warning, NULL);
+	status_start();
 	err = pebs_capture_open(&stream, &args->options);
 	if (err)
 		exit(options_error(err));
@@ -128,35 +108,13 @@ static double rate(const struct pebs_capture_stats *stats)
 	return stats->duration_ns ? stats->samples / seconds(stats->duration_ns) : 0;
 }
 
-/* A job in the background leaves the terminal alone. */
-static bool can_show_status(void)
-{
-	return is_smart_terminal(STDERR_FILENO) && tcgetpgrp(STDERR_FILENO) == getpgrp();
-}
-
 void show_capture_status(struct pebs_stream *stream)
 {
 	struct pebs_capture_stats stats = { .size = sizeof(stats) };
-	static double due;
 
-	if (!due)
-		due = now() + STATUS_INTERVAL;
-	if (now() < due)
-		return;
-	due = now() + STATUS_INTERVAL;
-	if (!can_show_status() || pebs_capture_stats(stream, &stats))
-		return;
-	/* The cursor goes back, so that a command's output overwrites the line. */
-	fprintf(stderr, "\033[K%s: %.0f s, %" PRIu64 " samples, %" PRIu64 " lost, %.0f samples/s\r",
-		tool_name, seconds(stats.duration_ns), stats.samples, stats.lost, rate(&stats));
-	status_shown = true;
-}
-
-void clear_capture_status(void)
-{
-	if (status_shown)
-		fputs("\033[K", stderr);
-	status_shown = false;
+	if (status_is_due() && !pebs_capture_stats(stream, &stats))
+		status_show("%.0f s, %" PRIu64 " samples, %" PRIu64 " lost, %.0f samples/s",
+			    seconds(stats.duration_ns), stats.samples, stats.lost, rate(&stats));
 }
 
 static void append_losses(struct line *line, const struct pebs_capture_stats *stats)
@@ -207,7 +165,7 @@ int close_capture(struct pebs_stream *stream)
 	struct pebs_capture_stats stats = { .size = sizeof(stats) };
 	struct line line = { "" };
 
-	clear_capture_status();
+	status_clear();
 	if (pebs_capture_stats(stream, &stats)) {
 		library_error();
 		abandon_capture(stream);
@@ -218,7 +176,7 @@ int close_capture(struct pebs_stream *stream)
 	append_gaps(&line, &stats);
 	append(&line, ", %" PRIu64 " interrupts, %.0f samples/s over %.2f s, source %s",
 	       stats.interrupts, rate(&stats), seconds(stats.duration_ns),
-	       stats.source == PEBS_SOURCE_DRIVER ? "driver" : "perf");
+	       pebs_stream_fact(stream, "source"));
 	abandon_capture(stream);
 	note("%s", line.text);
 	return exit_status(stats.status);
@@ -226,7 +184,7 @@ int close_capture(struct pebs_stream *stream)
 
 void abandon_capture(struct pebs_stream *stream)
 {
-	clear_capture_status();
+	status_clear();
 	running = NULL;
 	pebs_stream_close(stream);
 }

@@ -87,7 +87,7 @@ static void take_option(struct compare_args *args, int option)
 	else if (option == OPTION_MIN_PERCENT)
 		args->min_percent = parse_decimal("--min-percent", optarg, 0, 100);
 	else if (option == OPTION_FORMAT)
-		args->json = parse_choice("--format", optarg, formats);
+		args->json = parse_keyword("--format", optarg, formats);
 	else if (option == OPTION_SOURCE)
 		usage_error("--source does not apply: both sources are used");
 	else if (!symbol_option(&args->symbols, option, optarg))

@@ -79,7 +79,7 @@ static int record(const struct job *job, struct pebs_stream *stream)
 	while ((err = pebs_writer_copy(writer)) > 0)
 		if (job->format != PEBS_FORMAT_TEXT)
 			show_capture_status(stream);
-	clear_capture_status();
+	status_clear();
 	/* "dumper | head" has got all that it wants; a recording that is cut short has not. */
 	if (err == -EPIPE && job->format == PEBS_FORMAT_TEXT) {
 		pebs_writer_close(writer);

@@ -16,8 +16,7 @@ static const char help[] =
 	"Count the samples of a recording, the hottest first. FILE is a bare file, dumper's text or a\n"
 	"perf.data, plain or compressed, or - for standard input.\n"
 	"\n"
-	"  -s, --by KEYS           a list of sym (default), dso, line, ip, event, comm, pid, tid, cpu;\n"
-	"                          or of data, page and level, which add latencies\n"
+	"  -s, --by KEYS           a list of the keys below (default sym); those of memory add latencies\n"
 	"      --min-percent N     leave out smaller rows (default 0.5 for a table, else 0)\n"
 	"      --format FORMAT     table (default), tsv or json\n" SYMBOL_HELP
 	"  -h, --help              show this text\n"
@@ -56,16 +55,17 @@ static void parse_arguments(struct arguments *args, int argc, char **argv)
 		SYMBOL_OPTIONS,
 		{},
 	};
+	const char *all_help = help_with_names(help, false);
 	uint64_t needs;
 	int option;
 
-	while ((option = next_option(argc, argv, "s:", options, help)) != -1) {
+	while ((option = next_option(argc, argv, "s:", options, all_help)) != -1) {
 		if (option == 's')
 			args->keys = optarg;
 		else if (option == OPTION_MIN_PERCENT)
 			args->min_percent = parse_decimal("--min-percent", optarg, 0, 100);
 		else if (option == OPTION_FORMAT)
-			args->format = parse_choice("--format", optarg, formats);
+			args->format = parse_keyword("--format", optarg, formats);
 		else
 			symbol_option(&args->symbols, option, optarg);
 	}
@@ -83,7 +83,7 @@ static int count(struct view *view)
 
 	while ((result = pebs_histogram_read(view->histogram)) > 0)
 		show_progress(view->stream);
-	clear_progress();
+	status_clear();
 	return result ?: pebs_histogram_sort(view->histogram, &view->totals);
 }
 

@@ -3,17 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "../lib/report/names.h"
 #include "reading.h"
 
-#define PROGRESS_DELAY	  0.5 /* seconds */
-#define PROGRESS_INTERVAL 0.1
-#define ERASE_LINE	  "\r\033[K"
-
-static bool wants_progress, shows_progress;
-static double next_progress;
+#define HELP_COLUMNS 92
 
 bool symbol_option(struct pebs_decoder_options *symbols, int option, const char *value)
 {
@@ -22,21 +17,6 @@ bool symbol_option(struct pebs_decoder_options *symbols, int option, const char 
 	else if (option == OPTION_KALLSYMS)
 		symbols->kallsyms = value;
 	return option == OPTION_SYMFS || option == OPTION_KALLSYMS;
-}
-
-double now_in_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static void print_warning(const char *message, void *context)
-{
-	(void)context;
-	clear_progress();
-	note("%s", message);
 }
 
 int put_recordings_first(const char **operands, int count)
@@ -63,9 +43,7 @@ struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_o
 	};
 	struct pebs_stream *stream;
 
-	wants_progress = is_smart_terminal(STDERR_FILENO);
-	next_progress = now_in_seconds() + PROGRESS_DELAY;
-	pebs_on_warning(print_warning, NULL);
+	status_start();
 	if (pebs_file_open(&stream, path, &options))
 		exit(library_error());
 	return stream;
@@ -73,24 +51,9 @@ struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_o
 
 void show_progress(const struct pebs_stream *stream)
 {
-	double progress;
-
-	if (!wants_progress || now_in_seconds() < next_progress)
-		return;
-	next_progress = now_in_seconds() + PROGRESS_INTERVAL;
-	progress = pebs_stream_progress(stream);
 	/* What feeds a pipe may be showing a status line of its own. */
-	if (progress < 0)
-		return;
-	fprintf(stderr, ERASE_LINE "%s: reading, %.0f%%", tool_name, 100 * progress);
-	shows_progress = true;
-}
-
-void clear_progress(void)
-{
-	if (shows_progress)
-		fputs(ERASE_LINE, stderr);
-	shows_progress = false;
+	if (status_is_due() && pebs_stream_progress(stream) >= 0)
+		status_show("reading, %.0f%%", 100 * pebs_stream_progress(stream));
 }
 
 void note_gaps(const struct pebs_stream *stream, bool has_samples, uint64_t lost)
@@ -106,4 +69,30 @@ void note_gaps(const struct pebs_stream *stream, bool has_samples, uint64_t lost
 	if (throttles)
 		note("sampling paused %" PRIu64 " time%s, so some code may be under-counted",
 		     throttles, throttles == 1 ? "" : "s");
+}
+
+static void list_names(FILE *out, const char *title, const char *(*name_at)(size_t index))
+{
+	int column = fprintf(out, "\n%s:", title) - 1;
+
+	for (size_t i = 0; name_at(i); i++) {
+		if (column + strlen(name_at(i)) + 2 > HELP_COLUMNS)
+			column = fprintf(out, "\n ") - 1;
+		column += fprintf(out, " %s%s", name_at(i), name_at(i + 1) ? "," : "\n");
+	}
+}
+
+const char *help_with_names(const char *help, bool with_fields)
+{
+	static char text[8192];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	if (!out)
+		die("out of memory");
+	fputs(help, out);
+	if (with_fields)
+		list_names(out, "FIELDS", pebs_fields_name);
+	list_names(out, "KEYS", pebs_keys_name);
+	fclose(out);
+	return text;
 }

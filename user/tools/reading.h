@@ -3,6 +3,7 @@
 #ifndef PEBS_TOOL_READING_H
 #define PEBS_TOOL_READING_H
 
+#include "status.h"
 #include "tool.h"
 
 /* Clear of a command's own long options, and of those for captures. */
@@ -21,6 +22,9 @@ enum {
 	"      --symfs DIR         look for the recorded files under DIR\n" \
 	"      --kallsyms FILE     a copy of the recording machine's /proc/kallsyms\n"
 
+/* @help, followed by the names of all keys, and perhaps of all fields. */
+const char *help_with_names(const char *help, bool with_fields);
+
 /* Takes one result of next_option(). False if it is neither of those. */
 bool symbol_option(struct pebs_decoder_options *symbols, int option, const char *value);
 
@@ -32,12 +36,8 @@ struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_o
 
 /* Shows how far a long read has come, if standard error is a terminal. Call it after each batch. */
 void show_progress(const struct pebs_stream *stream);
-void clear_progress(void);
 
 /* Tells of what a recording that has been read lacks: any samples at all, or some. */
 void note_gaps(const struct pebs_stream *stream, bool has_samples, uint64_t lost);
-
-/* A steady clock. */
-double now_in_seconds(void);
 
 #endif

@@ -45,7 +45,7 @@ static int read_input(struct input *input, const struct pebs_decoder_options *sy
 		return result;
 	while ((result = pebs_html_read(input->html)) > 0)
 		show_progress(input->stream);
-	clear_progress();
+	status_clear();
 	return result;
 }
 

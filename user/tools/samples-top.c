@@ -47,7 +47,7 @@ static int refresh(struct view *view, bool is_terminal, bool is_first)
 int show_top(struct view *view)
 {
 	static bool is_terminal;
-	double next_refresh = now_in_seconds() + REFRESH_INTERVAL;
+	double next_refresh = status_now() + REFRESH_INTERVAL;
 	bool is_first = true;
 	int result;
 
@@ -57,9 +57,9 @@ int show_top(struct view *view)
 	pebs_on_warning(keep_warning, &is_terminal);
 	do {
 		result = pebs_histogram_read(view->histogram);
-		if (result < 0 || (result && now_in_seconds() < next_refresh))
+		if (result < 0 || (result && status_now() < next_refresh))
 			continue;
-		next_refresh = now_in_seconds() + REFRESH_INTERVAL;
+		next_refresh = status_now() + REFRESH_INTERVAL;
 		result = refresh(view, is_terminal, is_first) ?: result;
 		is_first = false;
 	} while (result > 0 && !fflush(stdout));

@@ -20,10 +20,7 @@ static const char help[] =
 	"Print each sample with its symbol and offset, in order of time: live, or from a recording.\n"
 	"\n"
 	"  -i, --input FILE        a bare file, dumper's text or a perf.data; - for standard input\n"
-	"  -F, --fields FIELDS     a list of comm, pid, tid, cpu, time, period, event, ip, sym,\n"
-	"                          symoff, dso, dsoff, srcline, callchain, addr, data, data_src, level,\n"
-	"                          weight, phys_addr, iregs, uregs, brstack, tsc, raw;\n"
-	"                          or +FIELD and -FIELD, to change the default\n"
+	"  -F, --fields FIELDS     a list of the fields below; or +FIELD and -FIELD, to change the default\n"
 	"      --top               show a histogram instead, refreshed each second\n"
 	"  -s, --by KEYS           its keys, as for histogram (default sym,dso)\n" SYMBOL_HELP
 	"  -h, --help              show this text\n"
@@ -53,9 +50,11 @@ static void parse_options(struct arguments *args, int argc, char **argv)
 		CAPTURE_OPTIONS,
 		{},
 	};
+	const char *all_help = help_with_names(help, true);
 	int option;
 
-	while ((option = next_option(argc, argv, "i:F:s:" CAPTURE_LETTERS, options, help)) != -1) {
+	while ((option = next_option(argc, argv, "i:F:s:" CAPTURE_LETTERS, options, all_help)) !=
+	       -1) {
 		if (option == 'i')
 			args->input = optarg;
 		else if (option == 'F')
@@ -124,8 +123,7 @@ static bool write_out(const char *text, size_t bytes)
 		if (written < 0) {
 			int cause = errno;
 
-			clear_progress();
-			clear_capture_status();
+			status_clear();
 			pipe_closed = cause == EPIPE;
 			if (!pipe_closed)
 				note("standard output: %s", strerror(cause));
@@ -155,8 +153,7 @@ static int print_lines(struct pebs_lines *lines, struct pebs_stream *stream, boo
 		else if (shows_status)
 			show_progress(stream);
 	}
-	clear_progress();
-	clear_capture_status();
+	status_clear();
 	if (!result && !is_live)
 		note_gaps(stream, has_samples, pebs_lines_lost(lines));
 	return result ? library_error() : EXIT_SUCCESS;

@@ -132,16 +132,16 @@ double parse_decimal(const char *option, const char *text, double min, double ma
 	return value;
 }
 
-int parse_choice(const char *option, const char *text, const char *const *choices)
+int parse_keyword(const char *option, const char *text, const char *const *keywords)
 {
 	char list[256] = "";
 
-	for (int i = 0; choices[i]; i++) {
+	for (int i = 0; keywords[i]; i++) {
 		size_t used = strlen(list);
 
-		if (!strcmp(text, choices[i]))
+		if (!strcmp(text, keywords[i]))
 			return i;
-		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "", choices[i]);
+		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "", keywords[i]);
 	}
 	usage_error("%s: '%s' is not one of %s", option, text, list);
 }

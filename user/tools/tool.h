@@ -46,8 +46,8 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 uint64_t parse_number(const char *option, const char *text, uint64_t min, uint64_t max);
 double parse_decimal(const char *option, const char *text, double min, double max);
 
-/* The index of @text in @choices, which ends with NULL; else the program ends. */
-int parse_choice(const char *option, const char *text, const char *const *choices);
+/* The index of @text in @keywords, which ends with NULL; else the program ends. */
+int parse_keyword(const char *option, const char *text, const char *const *keywords);
 
 /* Whether both paths lead to one file or pipe; never for a device, such as /dev/null. */
 bool is_same_file(const char *path, const char *other);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #define REPLACEMENT_CHARACTER 0xfffd
-#define LAST_CODE 0x10ffff
-#define MAX_CHARACTER 4 /* bytes */
+#define LAST_CODE	      0x10ffff
+#define MAX_CHARACTER	      4 /* bytes */
 #define MAX_SPELLING	      16
 
 /* Gives the bytes of the UTF-8 character at @text, or 0 if there is none. */

@@ -42,8 +42,7 @@ static inline void pebs_text_word(struct pebs_text *text, const char *word)
 	pebs_text_bytes(text, word, strlen(word));
 }
 
-static inline void pebs_text_pad(struct pebs_text *text, char fill, size_t length,
-				 size_t width)
+static inline void pebs_text_pad(struct pebs_text *text, char fill, size_t length, size_t width)
 {
 	if (length >= width)
 		return;

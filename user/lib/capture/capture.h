@@ -46,22 +46,22 @@ struct pebs_capture {
 	bool dated_by_drain;	       /* the samples have no time of their own */
 
 	struct pebs_child child;
-	pid_t pid;		 /* the process that is sampled; 0 for every task */
-	bool on_exec;		 /* it is our command, which has yet to execute */
+	pid_t pid;		   /* the process that is sampled; 0 for every task */
+	bool on_exec;		   /* it is our command, which has yet to execute */
 	struct pebs_threads tasks; /* its threads and descendants when the capture was opened */
 
 	const struct pebs_source_ops *source;
 	void *source_data; /* the source's own, until it is closed */
 	struct pebs_sideband *sideband;
 	PEBS_ARRAY(struct pebs_cpu_ring *) rings; /* of samples */
-	PEBS_ARRAY(char *) notes;	      /* warnings that wait for the start */
+	PEBS_ARRAY(char *) notes;		  /* warnings that wait for the start */
 
 	/* The loop. */
 	enum pebs_capture_state state;
 	int epoll, stop_fd, pid_fd;
-	struct pebs_batch batch;	    /* records of our own making */
+	struct pebs_batch batch;		/* records of our own making */
 	PEBS_ARRAY(struct pebs_cpu_ring *) due; /* to be emptied, last first */
-	bool in_pass;			    /* over the last of those */
+	bool in_pass;				/* over the last of those */
 	bool in_round;
 	bool interrupted; /* by pebs_capture_stop() */
 	unsigned int last_rounds;

@@ -29,9 +29,9 @@ int pebs_exits_see(struct pebs_exits *exits, const struct pebs_side *side);
 void pebs_exits_mark_flushed(struct pebs_exits *exits);
 
 /*
- * Appends the exits that came before the last flush to @batch, dated @time. All side-band records up to that time
- * must have been seen: an exit whose id has been used again is dropped, or it would end the new
- * task.
+ * Appends the exits that came before the last flush to @batch, dated @time. All side-band records
+ * up to that time must have been seen: an exit whose id has been used again is dropped, or it would
+ * end the new task.
  */
 int pebs_exits_release(struct pebs_exits *exits, struct pebs_batch *batch,
 		       const struct perf_event_attr *attr, uint64_t time);

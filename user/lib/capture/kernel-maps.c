@@ -9,7 +9,7 @@
 #include "sys/text-file.h"
 
 #define MODULE_NAME_SIZE 64
-#define KERNEL_CODE ": Kernel code"
+#define KERNEL_CODE	 ": Kernel code"
 
 struct module {
 	uint64_t start, size;
@@ -58,7 +58,8 @@ static int read_kallsyms_line(void *context, const char *line, size_t length)
 /* False if the kernel hides its addresses. */
 static bool find_text(struct kernel_text *text)
 {
-	/* Only root gets the size from there. It spares us most of /proc/kallsyms, which is slow. */
+	/* Only root gets the size from there. It spares us most of /proc/kallsyms, which is slow.
+	 */
 	pebs_text_file_read("/proc/iomem", read_iomem_line, text);
 	pebs_text_file_read("/proc/kallsyms", read_kallsyms_line, text);
 	return text->start && text->size;

@@ -19,7 +19,7 @@
 #include "capture/source.h"
 #include "capture/task-maps.h"
 
-#define ROUND_NS      (250 * NSEC_PER_MSEC)
+#define ROUND_NS (250 * NSEC_PER_MSEC)
 /* Until its side-band event is back, what a CPU maps goes unseen. */
 #define OFFLINE_ROUND_NS (50 * NSEC_PER_MSEC)
 #define MAX_WAKE_UPS	 256

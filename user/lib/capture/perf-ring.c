@@ -41,8 +41,8 @@ static int map_ring(struct pebs_capture *capture, struct pebs_perf_ring *ring, i
 	return err ?: pebs_capture_watch(capture, fd, &ring->base, EPOLLET);
 }
 
-int pebs_perf_ring_add(struct pebs_capture *capture, struct pebs_perf_ring *ring, struct perf_event_attr *attr,
-		 pid_t tid, struct pebs_perf_options options)
+int pebs_perf_ring_add(struct pebs_capture *capture, struct pebs_perf_ring *ring,
+		       struct perf_event_attr *attr, pid_t tid, struct pebs_perf_options options)
 {
 	struct pebs_perf *perf;
 	int err = pebs_array_reserve(&ring->events, ring->events.count + 1);
@@ -132,7 +132,8 @@ void pebs_perf_ring_close(struct pebs_perf_ring *ring)
 
 int pebs_perf_ring_reopen(struct pebs_capture *capture, struct pebs_perf_ring *ring,
 			  const struct pebs_cpus *online,
-			  int (*add_events)(struct pebs_capture *capture, struct pebs_perf_ring *ring))
+			  int (*add_events)(struct pebs_capture *capture,
+					    struct pebs_perf_ring *ring))
 {
 	int err;
 

@@ -16,7 +16,7 @@ struct pebs_perf_ring {
 	struct pebs_cpu_ring base;
 	size_t pages;
 	PEBS_ARRAY(struct pebs_perf_ring_event) events; /* the first owns the ring */
-	uint64_t checked, enabled_ns;		  /* at the last pebs_perf_ring_check() */
+	uint64_t checked, enabled_ns;			/* at the last pebs_perf_ring_check() */
 	bool dead;
 };
 
@@ -24,8 +24,8 @@ struct pebs_perf_ring {
  * Opens one more event, disabled, for task @tid or with -1 the whole CPU. Returns its index.
  * @options may name a leader.
  */
-int pebs_perf_ring_add(struct pebs_capture *capture, struct pebs_perf_ring *ring, struct perf_event_attr *attr,
-		 pid_t tid, struct pebs_perf_options options);
+int pebs_perf_ring_add(struct pebs_capture *capture, struct pebs_perf_ring *ring,
+		       struct perf_event_attr *attr, pid_t tid, struct pebs_perf_options options);
 int pebs_perf_ring_enable(struct pebs_perf_ring *ring, bool enable);
 
 /* Updates each event's losses. A precise event also empties its hardware buffer when it is read. */
@@ -43,7 +43,8 @@ void pebs_perf_ring_close(struct pebs_perf_ring *ring);
  */
 int pebs_perf_ring_reopen(struct pebs_capture *capture, struct pebs_perf_ring *ring,
 			  const struct pebs_cpus *online,
-			  int (*add_events)(struct pebs_capture *capture, struct pebs_perf_ring *ring));
+			  int (*add_events)(struct pebs_capture *capture,
+					    struct pebs_perf_ring *ring));
 
 /* The largest ring, up to @wanted pages, within @percent of what this user may lock for a CPU. */
 size_t pebs_perf_ring_affordable_pages(size_t wanted, unsigned int percent);

@@ -287,9 +287,8 @@ int pebs_sideband_reopen(struct pebs_capture *capture, const struct pebs_cpus *o
 		return err;
 	sideband->has_gap = false;
 	/* User space cannot read perf's own clock. */
-	return pebs_task_maps_put(capture, common->use_clockid ?
-						       pebs_time_ns(common->clockid) :
-						       capture->newest + 1);
+	return pebs_task_maps_put(capture, common->use_clockid ? pebs_time_ns(common->clockid) :
+								 capture->newest + 1);
 }
 
 bool pebs_sideband_awaits_cpu(const struct pebs_capture *capture)

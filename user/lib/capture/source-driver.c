@@ -271,8 +271,8 @@ static int tell_all(struct pebs_capture *capture, unsigned long request, const c
 {
 	const struct driver *driver = capture->source_data;
 
-	for (const struct driver_ring *ring = driver->rings; ring < driver->rings + driver->nr_rings;
-	     ring++)
+	for (const struct driver_ring *ring = driver->rings;
+	     ring < driver->rings + driver->nr_rings; ring++)
 		if (ioctl(ring->fd, request))
 			return pebs_fail_errno("cannot %s sampling on CPU %d", verb,
 					       ring->base.cpu);

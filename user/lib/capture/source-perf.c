@@ -141,7 +141,8 @@ static int add_auxiliary(struct pebs_capture *capture, struct pebs_perf_ring *ri
 }
 
 /* The latest event with this label, from index @first on. */
-static struct pebs_perf *find_event(const struct pebs_perf_ring *ring, size_t first, unsigned int label)
+static struct pebs_perf *find_event(const struct pebs_perf_ring *ring, size_t first,
+				    unsigned int label)
 {
 	for (size_t i = ring->events.count; i-- > first;)
 		if (ring->events.at[i].label == label)

@@ -1,22 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Gathers the profiles of two sides by symbol. */
+/* Gathers the profiles of two sides by function. */
 #include <stdlib.h>
 
 #include "base/abi.h"
 #include "compare/comparison.h"
+#include "report/histogram.h"
 
 #define DEFAULT_TOLERANCE 1.0
 #define UNKNOWN		  (-1)
-
-enum {
-	KEY_SYMBOL,
-	KEY_EVENT
-};
-
-struct symbol {
-	struct pebs_verdict_symbol verdict; /* first, so that either pointer frees it */
-	uint64_t in_run;		    /* functions of one name add up to one share */
-};
 
 int pebs_comparison_open(struct pebs_comparison **result,
 			 const struct pebs_comparison_options *their_options)
@@ -38,24 +29,6 @@ int pebs_comparison_open(struct pebs_comparison **result,
 	return 0;
 }
 
-static struct symbol *find_symbol(struct pebs_comparison *comparison, const char *interned)
-{
-	uint64_t hash = pebs_hash_number((uintptr_t)interned);
-	struct symbol *symbol = pebs_hash_find(&comparison->by_name, hash, NULL, NULL);
-
-	if (symbol)
-		return symbol;
-	symbol = calloc(1, sizeof(*symbol));
-	if (!symbol || pebs_array_reserve(&comparison->symbols, comparison->symbols.count + 1) ||
-	    pebs_hash_add(&comparison->by_name, hash, symbol)) {
-		free(symbol);
-		return NULL;
-	}
-	symbol->verdict.name = interned;
-	comparison->symbols.at[comparison->symbols.count++] = &symbol->verdict;
-	return symbol;
-}
-
 static void add_known(int64_t *sum, int64_t value)
 {
 	if (*sum < 0 || value < 0 || __builtin_add_overflow(*sum, value, sum))
@@ -63,91 +36,93 @@ static void add_known(int64_t *sum, int64_t value)
 }
 
 /* Samples times period, where the event has a fixed one. */
-static int64_t events_behind(const struct pebs_stream *stream, const struct pebs_row *row)
+static int64_t events_behind(const struct perf_event_attr *attr, uint64_t samples)
 {
-	for (unsigned int i = 0; i < pebs_stream_events(stream); i++) {
-		const struct perf_event_attr *attr = pebs_stream_event_attr(stream, i);
-		int64_t events;
+	int64_t events;
 
-		if (strcmp(pebs_stream_event_name(stream, i), row->key[KEY_EVENT]) != 0)
-			continue;
-		if (attr->freq || !attr->sample_period ||
-		    __builtin_mul_overflow(row->samples, attr->sample_period, &events))
-			break;
-		return events;
-	}
-	return UNKNOWN;
+	if (attr->freq || !attr->sample_period ||
+	    __builtin_mul_overflow(samples, attr->sample_period, &events))
+		return UNKNOWN;
+	return events;
 }
 
-int pebs_comparison_count(struct pebs_comparison *comparison, const char *name, uint64_t samples)
+/* Says which function of its name @entry counts. */
+static int locate(struct pebs_comparison *comparison, struct pebs_run_count *count,
+		  const struct pebs_row_entry *entry, const struct pebs_dsos *dsos)
 {
-	struct symbol *symbol;
+	struct pebs_hash *builds = &comparison->builds[count->side];
+	char build[PEBS_DSO_BUILD_TEXT];
+	uint64_t hash;
 
-	if (!samples)
+	/* An address is its own name, and a JIT compiler puts one function in many places. */
+	if (!entry->cell[0].name || !entry->cell[0].within || entry->dso->key.kind == PEBS_DSO_JIT)
 		return 0;
-	name = pebs_intern(&comparison->names, name);
-	symbol = name ? find_symbol(comparison, name) : NULL;
-	if (!symbol)
-		return pebs_no_memory();
-	symbol->in_run += samples;
-	comparison->in_run += samples;
-	return 0;
+	count->start = entry->cell[0].number;
+	count->file = pebs_intern(&comparison->names, entry->dso->name);
+	if (!count->file)
+		return -ENOMEM;
+	if (!pebs_dso_spell_build(build, dsos, entry->dso))
+		return 0;
+	count->build = pebs_intern(&comparison->names, build);
+	if (!count->build)
+		return -ENOMEM;
+	hash = pebs_hash_number((uintptr_t)count->build);
+	return pebs_hash_find(builds, hash, NULL, NULL) ? 0 : pebs_hash_add(builds, hash, builds);
 }
 
-void pebs_comparison_end_run(struct pebs_comparison *comparison, unsigned int side)
+static int add_row(struct pebs_comparison *comparison, struct pebs_run_count count,
+		   const struct pebs_rows *rows, const struct pebs_row_entry *entry,
+		   const struct pebs_decoder *decoder)
 {
-	for (size_t i = 0; i < comparison->symbols.count; i++) {
-		struct symbol *symbol = (struct symbol *)comparison->symbols.at[i];
-
-		if (symbol->in_run)
-			pebs_tally_add(&symbol->verdict.side[side], symbol->in_run,
-				       comparison->in_run);
-		symbol->in_run = 0;
-	}
-	comparison->totals[side].runs++;
-	add_known(&comparison->totals[side].samples, comparison->in_run);
-	comparison->in_run = 0;
-	comparison->judged_rows = 0;
-}
-
-static int add_row(struct pebs_comparison *comparison, struct pebs_comparison_totals *totals,
-		   const struct pebs_row *row)
-{
-	const char *event = row->key[KEY_EVENT], *name = row->key[KEY_SYMBOL];
+	const char *event = pebs_stream_event_name(decoder->stream, entry->event);
+	struct pebs_comparison_totals *totals = &comparison->totals[count.side];
 	bool several = comparison->nr_events > 1;
+	char text[PEBS_CELL_TEXT];
+	const char *name = pebs_keys_spell(text, rows->keys.at[0], entry->cell, decoder->stream);
+	int err;
 
 	if (!totals->event)
 		totals->event = several ? "several" : pebs_intern(&comparison->names, event);
-	if (several)
-		name = pebs_intern_format(&comparison->names, "%s: %s", event, name);
-	if (!name || !totals->event)
+	count.name = several ? pebs_intern_format(&comparison->names, "%s: %s", event, name) :
+			       pebs_intern(&comparison->names, name);
+	count.samples = rows->counts.at[entry->index];
+	if (!count.name || !totals->event)
 		return -ENOMEM;
-	return pebs_comparison_count(comparison, name, row->samples);
+	err = locate(comparison, &count, entry, &decoder->machine.dsos);
+	err = err ?: pebs_array_reserve(&comparison->counts, comparison->counts.count + 1);
+	if (!err)
+		comparison->counts.at[comparison->counts.count++] = count;
+	return err;
 }
 
-static int add_rows(struct pebs_comparison *comparison, unsigned int side,
-		    const struct pebs_stream *stream, struct pebs_histogram *histogram,
-		    const struct pebs_histogram_totals *run)
+int pebs_comparison_add_rows(struct pebs_comparison *comparison, unsigned int side,
+			     const struct pebs_rows *rows, const struct pebs_decoder *decoder)
 {
 	struct pebs_comparison_totals *totals = &comparison->totals[side];
-	struct pebs_row row = { .size = sizeof(row) };
+	struct pebs_run_count run = { .side = side, .run = totals->runs };
+	unsigned int nr_events = pebs_rows_events(rows);
+	int err = 0;
 
-	if (run->events && comparison->nr_events && run->events != comparison->nr_events)
+	if (nr_events && comparison->nr_events && nr_events != comparison->nr_events)
 		return pebs_fail(-EINVAL, "one profile has samples of %u events, the other of %u",
-				 comparison->nr_events, run->events);
-	if (run->events)
-		comparison->nr_events = run->events;
-	for (uint64_t i = 0; i < run->rows; i++) {
-		int err = pebs_histogram_row(histogram, i, &row);
+				 comparison->nr_events, nr_events);
+	comparison->nr_events = nr_events ?: comparison->nr_events;
+	for (unsigned int i = 0; i < pebs_stream_events(decoder->stream); i++) {
+		uint64_t samples = rows->event_samples[i];
 
-		if (err > 0)
-			err = add_row(comparison, totals, &row);
-		if (err)
-			return err;
-		add_known(&totals->events, events_behind(stream, &row));
+		run.run_samples += samples;
+		if (samples)
+			add_known(
+				&totals->events,
+				events_behind(pebs_stream_event_attr(decoder->stream, i), samples));
 	}
-	pebs_comparison_end_run(comparison, side);
-	return 0;
+	for (size_t i = 0; i < rows->entries.size && !err; i++)
+		if (rows->entries.slots[i].item)
+			err = add_row(comparison, run, rows, rows->entries.slots[i].item, decoder);
+	totals->runs++;
+	add_known(&totals->samples, run.run_samples);
+	comparison->symbols.count = 0;
+	return err;
 }
 
 static int64_t number_fact(const struct pebs_stream *stream, const char *key)
@@ -184,13 +159,14 @@ static int add_facts(struct pebs_comparison *comparison, struct pebs_comparison_
 int pebs_comparison_add_run(struct pebs_comparison *comparison, unsigned int side,
 			    struct pebs_stream *stream, const struct pebs_capture_stats *stats)
 {
-	struct pebs_histogram_totals run = { .size = sizeof(run) };
 	struct pebs_histogram *histogram;
+	uint64_t lost;
 	int err;
 
 	if (side > PEBS_SIDE_B)
 		return pebs_fail(-EINVAL, "a comparison has no side %u", side);
-	err = pebs_histogram_open(&histogram, stream, "sym,event", comparison->options.decoder);
+	err = pebs_histogram_open(&histogram, stream, PEBS_COMPARISON_KEYS,
+				  comparison->options.decoder);
 	if (err)
 		return err;
 	do {
@@ -198,10 +174,12 @@ int pebs_comparison_add_run(struct pebs_comparison *comparison, unsigned int sid
 	} while (err > 0 && !comparison->stopped);
 	if (comparison->stopped)
 		err = pebs_fail(-EINTR, "interrupted");
-	err = err ?: pebs_histogram_sort(histogram, &run);
-	err = err ?: add_rows(comparison, side, stream, histogram, &run);
+	err = err   ?:
+		      pebs_comparison_add_rows(comparison, side, &histogram->rows,
+					       histogram->decoder);
+	lost = pebs_decoder_lost(histogram->decoder);
 	pebs_histogram_close(histogram);
-	return err ?: add_facts(comparison, &comparison->totals[side], stream, run.lost, stats);
+	return err ?: add_facts(comparison, &comparison->totals[side], stream, lost, stats);
 }
 
 int pebs_comparison_add(struct pebs_comparison *comparison, unsigned int side,
@@ -222,7 +200,9 @@ void pebs_comparison_close(struct pebs_comparison *comparison)
 {
 	if (!comparison)
 		return;
-	pebs_hash_clear(&comparison->by_name, free);
+	pebs_hash_clear(&comparison->builds[PEBS_SIDE_A], NULL);
+	pebs_hash_clear(&comparison->builds[PEBS_SIDE_B], NULL);
+	free(comparison->counts.at);
 	pebs_strings_clear(&comparison->names);
 	free(comparison->symbols.at);
 	free(comparison);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* A comparison, as compare.c and compare-run.c share it. */
+/* A comparison, as the files of this folder share it. */
 #ifndef PEBS_COMPARE_COMPARISON_H
 #define PEBS_COMPARE_COMPARISON_H
 
@@ -8,6 +8,20 @@
 #include "base/array.h"
 #include "base/intern.h"
 #include "compare/verdict.h"
+#include "report/rows.h"
+
+/* A function's samples in one run. Its strings are interned. */
+struct pebs_run_count {
+	const char *name;
+	const char *file;  /* NULL where the name alone must tell functions apart */
+	const char *build; /* what is known to identify that file's contents, or NULL */
+	uint64_t start;
+	unsigned int side, run;
+	uint64_t samples, run_samples;
+	/* Set by pebs_match_runs(): with the name, these two identify a row of the comparison. */
+	const char *shared_build;
+	uint64_t rank;
+};
 
 struct pebs_comparison {
 	struct pebs_comparison_options options;
@@ -15,10 +29,11 @@ struct pebs_comparison {
 	unsigned int nr_events; /* with samples, in each run that had any */
 
 	struct pebs_strings names;
-	struct pebs_hash by_name; /* of the symbols, keyed by the address of their interned name */
-	PEBS_ARRAY(struct pebs_verdict_symbol *) symbols;
-	uint64_t in_run; /* the samples counted since the last run ended */
-	size_t judged_rows;
+	PEBS_ARRAY(struct pebs_run_count) counts;
+	struct pebs_hash builds[2]; /* those with samples on each side, by their address */
+
+	/* The rows of the last verdict. */
+	PEBS_ARRAY(struct pebs_verdict_symbol) symbols;
 	char reason[1024];
 
 	/* Sums over the runs under the plain counter. */
@@ -29,9 +44,12 @@ struct pebs_comparison {
 	struct pebs_stream *volatile capture; /* the one that is running, for a signal to stop */
 };
 
-/* A run from plain counts: give each symbol's samples, which add up by name, and then end it. */
-int pebs_comparison_count(struct pebs_comparison *comparison, const char *name, uint64_t samples);
-void pebs_comparison_end_run(struct pebs_comparison *comparison, unsigned int side);
+/* The first keys of the rows that a comparison takes. */
+#define PEBS_COMPARISON_KEYS "sym,event"
+
+/* Adds a run from @rows, which were counted from @decoder. */
+int pebs_comparison_add_rows(struct pebs_comparison *comparison, unsigned int side,
+			     const struct pebs_rows *rows, const struct pebs_decoder *decoder);
 
 /* Adds a run. @stats, if given, tells of the capture that @stream was recorded from. */
 int pebs_comparison_add_run(struct pebs_comparison *comparison, unsigned int side,

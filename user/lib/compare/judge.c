@@ -5,15 +5,14 @@
 
 #include "base/abi.h"
 #include "base/util.h"
-#include "compare/comparison.h"
+#include "compare/match.h"
 
 #define NAMED_SYMBOLS  5
 #define MAX_NAME_BYTES 100
 
 static int by_difference(const void *left, const void *right)
 {
-	const struct pebs_verdict_symbol *a = *(struct pebs_verdict_symbol *const *)left;
-	const struct pebs_verdict_symbol *b = *(struct pebs_verdict_symbol *const *)right;
+	const struct pebs_verdict_symbol *a = left, *b = right;
 
 	if (a->differs != b->differs)
 		return b->differs - a->differs;
@@ -31,8 +30,7 @@ static double percent_of(const struct pebs_comparison *comparison,
 
 static int by_share(const void *left, const void *right, void *comparison)
 {
-	const struct pebs_verdict_symbol *a = *(struct pebs_verdict_symbol *const *)left;
-	const struct pebs_verdict_symbol *b = *(struct pebs_verdict_symbol *const *)right;
+	const struct pebs_verdict_symbol *a = left, *b = right;
 	double share_a = percent_of(comparison, a, 0) + percent_of(comparison, a, 1);
 	double share_b = percent_of(comparison, b, 0) + percent_of(comparison, b, 1);
 
@@ -44,18 +42,18 @@ static int by_share(const void *left, const void *right, void *comparison)
 /* Names the symbols that differ, or if none does alone, those that moved most. */
 static void name_symbols(struct pebs_comparison *comparison, FILE *reason)
 {
-	struct pebs_verdict_symbol **symbols = comparison->symbols.at;
+	struct pebs_verdict_symbol *symbols = comparison->symbols.at;
 	size_t differing = 0, named;
 	char name[MAX_NAME_BYTES];
 
 	qsort(symbols, comparison->symbols.count, sizeof(*symbols), by_difference);
-	while (differing < comparison->symbols.count && symbols[differing]->differs)
+	while (differing < comparison->symbols.count && symbols[differing].differs)
 		differing++;
 	named = MIN(differing ?: comparison->symbols.count, NAMED_SYMBOLS);
 	for (size_t i = 0; i < named; i++) {
-		pebs_escape(name, sizeof(name), symbols[i]->name, PEBS_ESCAPE_TEXT);
+		pebs_escape(name, sizeof(name), symbols[i].name, PEBS_ESCAPE_TEXT);
 		fprintf(reason, "%s%s (%+.1f points)", i ? ", " : "", name,
-			100 * symbols[i]->difference);
+			100 * symbols[i].difference);
 	}
 	if (differing > named)
 		fprintf(reason, " and %zu more", differing - named);
@@ -91,7 +89,7 @@ static enum pebs_verdict_kind explain(struct pebs_comparison *comparison,
 	}
 }
 
-int pebs_comparison_judge(struct pebs_comparison *comparison, struct pebs_verdict *result)
+static int judge(struct pebs_comparison *comparison, struct pebs_verdict *result)
 {
 	static const char *const words[] = { "AGREE", "DIFFER", "INCONCLUSIVE" };
 	const struct pebs_comparison_totals *totals = comparison->totals;
@@ -110,8 +108,6 @@ int pebs_comparison_judge(struct pebs_comparison *comparison, struct pebs_verdic
 	};
 	FILE *reason;
 
-	if (!input.runs[0] || !input.runs[1])
-		return pebs_fail(-EINVAL, "each side of a comparison needs a run");
 	reason = fmemopen(comparison->reason, sizeof(comparison->reason), "w");
 	if (!reason)
 		return pebs_no_memory();
@@ -121,8 +117,14 @@ int pebs_comparison_judge(struct pebs_comparison *comparison, struct pebs_verdic
 
 	if (input.count)
 		qsort_r(input.symbols, input.count, sizeof(*input.symbols), by_share, comparison);
-	comparison->judged_rows = input.count;
 	return pebs_copy_out(result, &verdict, sizeof(verdict));
+}
+
+int pebs_comparison_judge(struct pebs_comparison *comparison, struct pebs_verdict *verdict)
+{
+	if (!comparison->totals[PEBS_SIDE_A].runs || !comparison->totals[PEBS_SIDE_B].runs)
+		return pebs_fail(-EINVAL, "each side of a comparison needs a run");
+	return pebs_match_runs(comparison) ?: judge(comparison, verdict);
 }
 
 int pebs_comparison_row(const struct pebs_comparison *comparison, uint64_t index,
@@ -131,9 +133,9 @@ int pebs_comparison_row(const struct pebs_comparison *comparison, uint64_t index
 	const struct pebs_verdict_symbol *symbol;
 	struct pebs_comparison_row row = {};
 
-	if (index >= comparison->judged_rows)
+	if (index >= comparison->symbols.count)
 		return 0;
-	symbol = comparison->symbols.at[index];
+	symbol = &comparison->symbols.at[index];
 	row.differs = symbol->differs;
 	row.symbol = symbol->name;
 	row.noise = 100 * symbol->noise;

@@ -22,7 +22,7 @@ struct variance {
 	double runs; /* what the runs show beyond sampling */
 };
 
-void pebs_tally_add(struct pebs_tally *tally, uint64_t samples, uint64_t total)
+void pebs_verdict_tally(struct pebs_tally *tally, uint64_t samples, uint64_t total)
 {
 	double share = (double)samples / (double)total;
 
@@ -46,7 +46,7 @@ static double two_sided_tail(double x, unsigned int degrees)
 	return 1 - x / sqrt(degrees + x * x) * sum;
 }
 
-double pebs_critical_value(double chance, unsigned int degrees)
+double pebs_verdict_critical_value(double chance, unsigned int degrees)
 {
 	double low = 0, high = 1;
 
@@ -108,8 +108,8 @@ static struct variance variance_of(const struct pebs_verdict_input *input,
 static double margin(const struct pebs_verdict_input *input, struct variance variance,
 		     double chance)
 {
-	double z = pebs_critical_value(chance, 0);
-	double t = variance.runs > 0 ? pebs_critical_value(chance, run_degrees(input)) : 0;
+	double z = pebs_verdict_critical_value(chance, 0);
+	double t = variance.runs > 0 ? pebs_verdict_critical_value(chance, run_degrees(input)) : 0;
 
 	return sqrt(z * z * variance.sampling + t * t * variance.runs);
 }
@@ -120,7 +120,7 @@ static double margin(const struct pebs_verdict_input *input, struct variance var
  */
 static double small_count_margin(const struct pebs_verdict_input *input, double chance)
 {
-	double z = pebs_critical_value(chance, 0);
+	double z = pebs_verdict_critical_value(chance, 0);
 	double imbalance = fabs(1 - 2 * (double)input->samples[0] / all_samples(input));
 
 	return (0.5 + (z * z - 1) * imbalance / 6) * step(input);
@@ -155,7 +155,7 @@ static bool test_spread(const struct pebs_verdict_input *input, double *spread)
 	double excess = 0, variance = 0, from_runs = 0, limit;
 
 	for (size_t i = 0; i < input->count; i++) {
-		const struct pebs_verdict_symbol *symbol = input->symbols[i];
+		const struct pebs_verdict_symbol *symbol = &input->symbols[i];
 		double samples = symbol_samples(symbol), mean = mean_deviation(samples, part);
 
 		/*
@@ -169,7 +169,7 @@ static bool test_spread(const struct pebs_verdict_input *input, double *spread)
 	}
 	/* A program's phases move many symbols together, so these deviations add up in full. */
 	limit = SPREAD_DEVIATIONS * sqrt(MAX(variance, 0)) +
-		from_runs * pebs_critical_value(FALSE_ALARM, run_degrees(input));
+		from_runs * pebs_verdict_critical_value(FALSE_ALARM, run_degrees(input));
 	*spread = MAX(excess / 2, 0);
 	return excess > limit && *spread > SPREAD_TOLERANCES * input->tolerance;
 }
@@ -182,7 +182,7 @@ struct pebs_verdict_result pebs_verdict_decide(const struct pebs_verdict_input *
 	if (!input->samples[0] || !input->samples[1])
 		return result;
 	for (size_t i = 0; i < input->count; i++) {
-		struct pebs_verdict_symbol *symbol = input->symbols[i];
+		struct pebs_verdict_symbol *symbol = &input->symbols[i];
 		struct variance variance = variance_of(input, symbol);
 		double bound;
 

@@ -25,7 +25,7 @@ struct pebs_verdict_symbol {
 };
 
 struct pebs_verdict_input {
-	struct pebs_verdict_symbol **symbols;
+	struct pebs_verdict_symbol *symbols;
 	size_t count;
 	uint64_t samples[2];
 	unsigned int runs[2];
@@ -47,11 +47,11 @@ struct pebs_verdict_result {
 };
 
 /* Counts one run, in which the symbol had @samples of @total. */
-void pebs_tally_add(struct pebs_tally *tally, uint64_t samples, uint64_t total);
+void pebs_verdict_tally(struct pebs_tally *tally, uint64_t samples, uint64_t total);
 
 struct pebs_verdict_result pebs_verdict_decide(const struct pebs_verdict_input *input);
 
 /* The x that |X| exceeds with @chance, for Student's t with even @degrees; 0 means normal. */
-double pebs_critical_value(double chance, unsigned int degrees);
+double pebs_verdict_critical_value(double chance, unsigned int degrees);
 
 #endif

@@ -32,13 +32,13 @@ static void list_core(const struct pebs_lister *lister, const struct pebs_core_t
 	snprintf(group, sizeof(group), "%s (%s), CPUs %s", type->core.name, type->pmu,
 		 pebs_cpus_format(&type->cpus, cpus, sizeof(cpus)));
 	if (!type->known)
-		pebs_list_emit(
-			lister, (struct pebs_offer){
-					.name = pebs_sampled_nearest(type, PEBS_INSTRUCTIONS),
-					.group = group,
-					.meaning = "retired instructions; other raw codes work too",
-					.code = 0xc0,
-				});
+		pebs_list_emit(lister,
+			       (struct pebs_offer){
+				       .name = pebs_sampled_nearest(type, PEBS_INSTRUCTIONS),
+				       .group = group,
+				       .meaning = "retired instructions; other raw codes work too",
+				       .code = 0xc0,
+			       });
 	for (int i = 0; i < PEBS_NR_PORTABLE; i++) {
 		struct pebs_offer entry = {
 			.name = pebs_portable_names[i].name,
@@ -76,7 +76,9 @@ static int list_portable(const struct pebs_lister *lister)
 /* An event that is busy or forbidden exists all the same. */
 static bool kernel_has(const struct pebs_event_name *event)
 {
-	struct perf_event_attr attr = { .type = event->type, .config = event->config, .exclude_kernel = 1 };
+	struct perf_event_attr attr = { .type = event->type,
+					.config = event->config,
+					.exclude_kernel = 1 };
 	int err = pebs_perf_try(attr);
 
 	if (err == -EACCES && event->type != PERF_TYPE_SOFTWARE)
@@ -115,7 +117,7 @@ static void list_sysfs(const struct pebs_lister *lister)
 		snprintf(name, sizeof(name), "%.*s/%s/", (int)strcspn(pmu, "/"), pmu, event);
 		if (!strchr(event, '.'))
 			pebs_list_emit(lister,
-					  (struct pebs_offer){ .name = name, .group = "sysfs" });
+				       (struct pebs_offer){ .name = name, .group = "sysfs" });
 	}
 	globfree(&found);
 }

@@ -186,7 +186,7 @@ static uint64_t usable_counters(const struct pebs_core_type *type, const struct 
 }
 
 static int add_sampled(struct planner *planner, struct pebs_sampled_event *sampled,
-		      const struct pebs_variant *variant, uint64_t id)
+		       const struct pebs_variant *variant, uint64_t id)
 {
 	const struct pebs_core_type *type = planner->type;
 	const struct pebs_rule *rule = pebs_core_rule(&type->core, variant->config);

@@ -102,7 +102,8 @@ static bool is_raw_code(const char *word)
 
 /* A raw code without a PMU is for every core type, as in perf. A vendor's name is for one. */
 static bool is_meant_for(const struct pebs_chip *chip, const struct pebs_core_type *type,
-			 const struct pebs_event_spec *spec, const struct pebs_sampled_event *sampled)
+			 const struct pebs_event_spec *spec,
+			 const struct pebs_sampled_event *sampled)
 {
 	if (names_core_pmu(spec))
 		return !strcmp(spec->word, "cpu") || !strcmp(spec->word, type->pmu);
@@ -118,8 +119,9 @@ static bool is_core_code(const struct pebs_chip *chip, const struct perf_event_a
 				 attr->type == (uint32_t)pebs_pmu_type("cpu_lowpower")));
 }
 
-static struct pebs_variant encode(const struct pebs_sampled_event *sampled, enum pebs_portable portable,
-				  const struct pebs_chip *chip, const struct pebs_core_type *type)
+static struct pebs_variant encode(const struct pebs_sampled_event *sampled,
+				  enum pebs_portable portable, const struct pebs_chip *chip,
+				  const struct pebs_core_type *type)
 {
 	const struct perf_event_attr *attr = &sampled->event.attr;
 	struct pebs_variant variant = { true, attr->type, attr->config, attr->config1, 0 };
@@ -214,8 +216,8 @@ static void set_period(struct pebs_event *event, const struct pebs_capture_optio
 		attr->sample_period = each_matters ? 1 : PEBS_DEFAULT_PERIOD;
 }
 
-int pebs_sampled_add(struct pebs_sampled_events *events, const struct pebs_chip *chip, const char *text,
-		     const struct pebs_capture_options *options)
+int pebs_sampled_add(struct pebs_sampled_events *events, const struct pebs_chip *chip,
+		     const char *text, const struct pebs_capture_options *options)
 {
 	struct pebs_event_specs specs = {};
 	size_t base = events->count;
@@ -245,7 +247,8 @@ void pebs_sampled_free(struct pebs_sampled_events *events)
 	memset(events, 0, sizeof(*events));
 }
 
-struct perf_event_attr pebs_sampled_attr(const struct pebs_sampled_event *sampled, unsigned int type)
+struct perf_event_attr pebs_sampled_attr(const struct pebs_sampled_event *sampled,
+					 unsigned int type)
 {
 	struct perf_event_attr attr = sampled->event.attr;
 
@@ -275,7 +278,8 @@ static bool has_detail(const struct pebs_sampled_event *sampled, const struct pe
 	return false;
 }
 
-bool pebs_sampled_has_address(const struct pebs_sampled_event *sampled, const struct pebs_chip *chip)
+bool pebs_sampled_has_address(const struct pebs_sampled_event *sampled,
+			      const struct pebs_chip *chip)
 {
 	const struct perf_event_attr *attr = &sampled->event.attr;
 
@@ -287,7 +291,8 @@ bool pebs_sampled_has_address(const struct pebs_sampled_event *sampled, const st
 	       has_detail(sampled, chip, pebs_detail_has_address);
 }
 
-bool pebs_sampled_has_latency(const struct pebs_sampled_event *sampled, const struct pebs_chip *chip)
+bool pebs_sampled_has_latency(const struct pebs_sampled_event *sampled,
+			      const struct pebs_chip *chip)
 {
 	return sampled->on_core && has_detail(sampled, chip, pebs_detail_has_latency);
 }

@@ -37,8 +37,8 @@ struct pebs_portable_name {
 extern const struct pebs_portable_name pebs_portable_names[PEBS_NR_PORTABLE];
 
 /* Appends the events in @text. Those without a period of their own get that of @options. */
-int pebs_sampled_add(struct pebs_sampled_events *events, const struct pebs_chip *chip, const char *text,
-		     const struct pebs_capture_options *options);
+int pebs_sampled_add(struct pebs_sampled_events *events, const struct pebs_chip *chip,
+		     const char *text, const struct pebs_capture_options *options);
 void pebs_sampled_free(struct pebs_sampled_events *events);
 
 /* A precise event that every core of @chip has. */
@@ -48,12 +48,15 @@ const char *pebs_sampled_default(const struct pebs_chip *chip);
 const char *pebs_sampled_nearest(const struct pebs_core_type *type, enum pebs_portable wanted);
 
 /* @sampled's attr with the variant of core type @type. */
-struct perf_event_attr pebs_sampled_attr(const struct pebs_sampled_event *sampled, unsigned int type);
+struct perf_event_attr pebs_sampled_attr(const struct pebs_sampled_event *sampled,
+					 unsigned int type);
 
 /* The first core type that has @sampled. There is always one. */
 unsigned int pebs_sampled_first_type(const struct pebs_sampled_event *sampled);
 
-bool pebs_sampled_has_address(const struct pebs_sampled_event *sampled, const struct pebs_chip *chip);
-bool pebs_sampled_has_latency(const struct pebs_sampled_event *sampled, const struct pebs_chip *chip);
+bool pebs_sampled_has_address(const struct pebs_sampled_event *sampled,
+			      const struct pebs_chip *chip);
+bool pebs_sampled_has_latency(const struct pebs_sampled_event *sampled,
+			      const struct pebs_chip *chip);
 
 #endif

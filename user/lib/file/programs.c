@@ -12,7 +12,6 @@
 #include "file/input.h"
 #include "file/programs.h"
 
-
 /* Splits off any "@ADDRESS", unless the whole argument names a file. */
 static int parse_argument(const char *argument, char *path, struct pebs_program *program)
 {

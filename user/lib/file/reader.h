@@ -55,7 +55,8 @@ struct pebs_file {
 	struct pebs_text_reader text;
 };
 
-/* The _accepts functions judge by the first bytes. The _open ones set @read and describe the event. */
+/* The _accepts functions judge by the first bytes. The _open ones set @read and describe the event.
+ */
 bool pebs_bare_reader_accepts(const struct pebs_window *start);
 int pebs_bare_reader_open(struct pebs_file *file, const char *path);
 

@@ -8,12 +8,12 @@
 #include "base/error.h"
 #include "file/reader.h"
 
-#define BATCH_SIZE     (128 << 10)
-#define BYTES_TO_JUDGE 512
-#define MAX_DIGITS     16
-#define UTF8_MARK      "\xef\xbb\xbf"
+#define BATCH_SIZE	(128 << 10)
+#define BYTES_TO_JUDGE	512
+#define MAX_DIGITS	16
+#define UTF8_MARK	"\xef\xbb\xbf"
 #define BYTE_ORDER_MARK 0xfeff
-#define MAX_CHARACTER 4 /* bytes */
+#define MAX_CHARACTER	4 /* bytes */
 
 /*
  * As PowerShell saves a command's output. A bare file may start with the same two bytes, but an
@@ -49,7 +49,8 @@ static int fill_text(struct pebs_file *file)
 	if (err)
 		return err;
 	room = pebs_window_compact(text);
-	if (iconv(file->text.to_utf8, (char **)&bytes->at, &bytes->left, &out, &room) == (size_t)-1 &&
+	if (iconv(file->text.to_utf8, (char **)&bytes->at, &bytes->left, &out, &room) ==
+		    (size_t)-1 &&
 	    errno == EILSEQ && out == text->buffer)
 		return pebs_fail(-EILSEQ, "line %" PRIu64 " is not valid UTF-16",
 				 file->text.line_number);

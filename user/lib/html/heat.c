@@ -165,12 +165,12 @@ static void write_legend(FILE *out, const struct heat_map *map, const struct peb
 	fputs("</p>\n", out);
 }
 
-void pebs_html_heat_map(FILE *out, const struct pebs_html *html, const char *side)
+int pebs_html_heat_map(FILE *out, const struct pebs_html *html, const char *side)
 {
 	struct heat_map map = { .time = pebs_html_time_axis(html) };
 
 	if (!html->regions.count)
-		return;
+		return 0;
 	choose_bands(&map, &html->regions);
 	for (unsigned int i = 0; i < map.count; i++)
 		find_fullest(&map, &map.bands[i]->grid);
@@ -180,4 +180,5 @@ void pebs_html_heat_map(FILE *out, const struct pebs_html *html, const char *sid
 	pebs_html_time_ticks(out, &map.time);
 	write_legend(out, &map, &html->regions);
 	fputs("</section>\n", out);
+	return 0;
 }

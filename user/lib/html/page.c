@@ -4,13 +4,13 @@
 #include "html/page.h"
 
 /* Makes a string of a file in this folder. mk/html.mk tells make of the dependency. */
-#define EMBED(symbol, file)                          \
-	asm(".pushsection .rodata\n"                 \
-	    ".globl " #symbol "\n"                   \
-	    ".hidden " #symbol "\n" #symbol ":\n"    \
+#define EMBED(symbol, file)                        \
+	asm(".pushsection .rodata\n"               \
+	    ".globl " #symbol "\n"                 \
+	    ".hidden " #symbol "\n" #symbol ":\n"  \
 	    ".incbin \"user/lib/html/" file "\"\n" \
-	    ".byte 0\n"                              \
-	    ".popsection");                          \
+	    ".byte 0\n"                            \
+	    ".popsection");                        \
 	extern const char symbol[] /* NOLINT(bugprone-macro-parentheses) */
 
 EMBED(pebs_html_style, "page.css");
@@ -69,7 +69,7 @@ static int write_summary(FILE *out, const struct pebs_html *a, const struct pebs
 
 int pebs_html_write(const struct pebs_html *html, const struct pebs_html *other, FILE *out)
 {
-	static void (*const charts[])(FILE *, const struct pebs_html *, const char *) = {
+	static int (*const charts[])(FILE *, const struct pebs_html *, const char *) = {
 		pebs_html_timeline,
 		pebs_html_heat_map,
 		pebs_html_latencies,
@@ -78,13 +78,12 @@ int pebs_html_write(const struct pebs_html *html, const struct pebs_html *other,
 
 	begin_page(out, html, other);
 	err = write_summary(out, html, other);
-	if (err)
-		return err;
-	for (size_t i = 0; i < ARRAY_SIZE(charts); i++) {
-		charts[i](out, html, other ? "A" : "");
-		if (other)
-			charts[i](out, other, "B");
+	for (size_t i = 0; i < ARRAY_SIZE(charts) && !err; i++) {
+		err = charts[i](out, html, other ? "A" : "");
+		if (!err && other)
+			err = charts[i](out, other, "B");
 	}
-	end_page(out);
-	return 0;
+	if (!err)
+		end_page(out);
+	return err;
 }

@@ -1,120 +1,134 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The tables of the hottest symbols and commands, for each event. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/util.h"
 #include "html/page.h"
 
+/* Samples of later events count in the totals and the charts, but get no tables. */
+#define MAX_EVENTS 8
 /* Shared among the events. */
 #define MAX_SYMBOL_ROWS	 1000
 #define MAX_COMMAND_ROWS 200
 
-static int hottest_first(const void *left, const void *right)
-{
-	const struct pebs_html_row *a = left, *b = right;
+/* Sorted rows, and the part of them that belongs to one event. */
+struct table {
+	const struct pebs_rows *rows;
+	struct pebs_sorted_rows sorted;
+	size_t first, end;
+	uint64_t samples;
+	bool has_latency;
+};
 
-	if (a->samples != b->samples)
-		return a->samples < b->samples ? 1 : -1;
-	if (a->label.number != b->label.number)
-		return a->label.number < b->label.number ? -1 : 1;
-	return strcmp(a->label.name ?: "", b->label.name ?: "") ?:
-		       strcmp(a->dso ?: "", b->dso ?: "");
+static const struct pebs_latency *latency_of(const struct table *table, size_t row)
+{
+	return &table->rows->memory.at[table->sorted.at[row].entry->index].latency;
 }
 
-/* The caller frees the result. */
-static struct pebs_html_row *sorted_rows(const struct pebs_hash *table)
+/* Moves on to the rows of the next event, and returns that. */
+static uint32_t next_event(struct table *table)
 {
-	struct pebs_html_row *rows = calloc(table->count + 1, sizeof(*rows));
-	size_t count = 0;
+	uint32_t event = table->sorted.at[table->end].entry->event;
 
-	if (!rows)
-		return NULL;
-	for (size_t i = 0; i < table->size; i++)
-		if (table->slots[i].item)
-			rows[count++] = *(struct pebs_html_row *)table->slots[i].item;
-	qsort(rows, count, sizeof(*rows), hottest_first);
-	return rows;
+	table->first = table->end;
+	table->samples = table->rows->event_samples[event];
+	table->has_latency = false;
+	while (table->end < table->sorted.count &&
+	       table->sorted.at[table->end].entry->event == event)
+		table->has_latency |= latency_of(table, table->end++)->count;
+	return event;
 }
 
-static void write_row(FILE *out, const struct pebs_html_event *event,
-		      const struct pebs_html_row *row, const struct pebs_html_row *hottest)
+static void write_row(FILE *out, const struct table *table, size_t index)
 {
-	char name[PEBS_CELL_TEXT];
+	const struct pebs_sorted_row *row = &table->sorted.at[index];
+	const struct pebs_latency *latency = latency_of(table, index);
+	const struct pebs_keys *keys = &table->rows->keys;
+	char text[PEBS_CELL_TEXT];
 
 	fputs("<tr>", out);
-	pebs_html_share_cell(out, pebs_html_percent(row->samples, event->samples),
-			     pebs_html_percent(hottest->samples, event->samples));
+	pebs_html_share_cell(
+		out, pebs_html_percent(row->samples, table->samples),
+		pebs_html_percent(table->sorted.at[table->first].samples, table->samples));
 	pebs_html_count_cell(out, row->samples);
-	pebs_html_name_cell(out, pebs_html_row_name(name, row));
-	if (row->dso)
-		pebs_html_name_cell(out, row->dso);
-	if (row->weighed)
-		fprintf(out, "<td class=\"number\">%.1f</td>",
-			row->total_latency / (double)row->weighed);
-	else if (event->weighed)
+	for (size_t i = 0; i < keys->count; i++)
+		if (!(keys->at[i]->flags & PEBS_KEY_IS_EVENT))
+			pebs_html_name_cell(out, pebs_keys_spell(text, keys->at[i],
+								 &row->entry->cell[i], NULL));
+	if (latency->count)
+		fprintf(out, "<td class=\"number\">%.1f</td>", pebs_latency_mean(latency));
+	else if (table->has_latency)
 		fputs("<td></td>", out);
 	fputs("</tr>\n", out);
 }
 
-static int write_rows(FILE *out, const struct pebs_html_event *event, const struct pebs_hash *table,
-		      size_t max_rows)
+static void write_rows(FILE *out, const struct table *table, size_t max_rows)
 {
-	struct pebs_html_row *rows = sorted_rows(table);
-	size_t shown = MIN(table->count, max_rows);
-	uint64_t rest = event->samples;
+	size_t end = MIN(table->end, table->first + max_rows);
+	uint64_t rest = table->samples;
 
-	if (!rows)
-		return pebs_no_memory();
-	for (size_t i = 0; i < shown; i++) {
-		write_row(out, event, &rows[i], rows);
-		rest -= rows[i].samples;
+	for (size_t i = table->first; i < end; i++) {
+		write_row(out, table, i);
+		rest -= table->sorted.at[i].samples;
 	}
-	free(rows);
 	pebs_html_table_end(out);
 	if (rest)
 		fprintf(out, "<p class=\"note\">%zu more rows hold %.2f%% of the samples.</p>\n",
-			table->count - shown, pebs_html_percent(rest, event->samples));
-	return 0;
+			table->end - end, pebs_html_percent(rest, table->samples));
 }
 
-static int write_event(FILE *out, const struct pebs_html *html, const struct pebs_html_event *event)
+static void write_event(FILE *out, const struct table *symbols, const struct table *commands,
+			unsigned int nr_events)
 {
-	const char *latency = event->weighed ? "#Mean latency" : NULL;
-	const char *symbols[] = { "#Share", "#Samples", "Symbol", "File", latency, NULL };
-	const char *commands[] = { "#Share", "#Samples", "Command", latency, NULL };
-	int err;
+	const char *latency = symbols->has_latency ? "#Mean latency" : NULL;
+	const char *symbol_columns[] = { "#Share", "#Samples", "Symbol", "File", latency, NULL };
+	const char *command_columns[] = { "#Share", "#Samples", "Command", latency, NULL };
 
-	if (html->nr_events > 1) {
-		fputs("<h3>", out);
-		pebs_html_name(out, pebs_stream_event_name(html->stream, event->index));
-		fputs("</h3>\n", out);
-	}
-	pebs_html_table(out, "symbols", symbols);
-	err = write_rows(out, event, &event->symbols, MAX_SYMBOL_ROWS / html->nr_events);
-	if (err || event->commands.count < 2)
-		return err;
-	pebs_html_table(out, "commands", commands);
-	return write_rows(out, event, &event->commands, MAX_COMMAND_ROWS / html->nr_events);
+	pebs_html_table(out, "symbols", symbol_columns);
+	write_rows(out, symbols, MAX_SYMBOL_ROWS / nr_events);
+	if (commands->end - commands->first < 2)
+		return;
+	pebs_html_table(out, "commands", command_columns);
+	write_rows(out, commands, MAX_COMMAND_ROWS / nr_events);
 }
 
-int pebs_html_symbols(FILE *out, const struct pebs_html *html)
+static void write_events(FILE *out, const struct pebs_html *html, struct table *symbols,
+			 struct table *commands)
 {
+	unsigned int nr_events = MIN(pebs_rows_events(&html->symbols), MAX_EVENTS);
 	uint64_t rest = html->samples;
 
-	pebs_html_section(out, "hot", "Hot symbols", "");
-	if (!html->samples)
-		fputs("<p class=\"note\">The recording has no samples.</p>\n", out);
-	for (unsigned int i = 0; i < html->nr_events; i++) {
-		int err = write_event(out, html, &html->events[i]);
+	for (unsigned int i = 0; i < nr_events; i++) {
+		uint32_t event = next_event(symbols);
 
-		if (err)
-			return err;
-		rest -= html->events[i].samples;
+		next_event(commands);
+		if (nr_events > 1) {
+			fputs("<h3>", out);
+			pebs_html_name(out, pebs_stream_event_name(html->stream, event));
+			fputs("</h3>\n", out);
+		}
+		write_event(out, symbols, commands, nr_events);
+		rest -= symbols->samples;
 	}
 	if (rest)
 		fprintf(out, "<p class=\"note\">Further events hold %.2f%% of the samples.</p>\n",
 			pebs_html_percent(rest, html->samples));
-	fputs("</section>\n", out);
-	return 0;
+}
+
+int pebs_html_symbols(FILE *out, const struct pebs_html *html)
+{
+	struct table symbols = { .rows = &html->symbols }, commands = { .rows = &html->commands };
+	int err = pebs_rows_sort(symbols.rows, &symbols.sorted) ?:
+			  pebs_rows_sort(commands.rows, &commands.sorted);
+
+	if (!err) {
+		pebs_html_section(out, "hot", "Hot symbols", "");
+		if (!html->samples)
+			fputs("<p class=\"note\">The recording has no samples.</p>\n", out);
+		write_events(out, html, &symbols, &commands);
+		fputs("</section>\n", out);
+	}
+	free(symbols.sorted.at);
+	free(commands.sorted.at);
+	return err;
 }

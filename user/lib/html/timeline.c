@@ -65,8 +65,7 @@ static uint64_t fullest_cell(const struct pebs_grid *cpus, const struct pebs_axi
 	return fullest;
 }
 
-static void write_label(FILE *out, const struct pebs_html *html, unsigned int row,
-			uint64_t samples)
+static void write_label(FILE *out, const struct pebs_html *html, unsigned int row, uint64_t samples)
 {
 	const struct pebs_axis *cpus = &html->cpus.value;
 	uint64_t first = pebs_axis_value(cpus, row);
@@ -85,7 +84,7 @@ static void write_label(FILE *out, const struct pebs_html *html, unsigned int ro
 }
 
 static void write_cpu(FILE *out, const struct pebs_html *html, unsigned int row,
-		       const struct pebs_axis *time, uint64_t fullest)
+		      const struct pebs_axis *time, uint64_t fullest)
 {
 	uint64_t counts[PEBS_GRID_COLUMNS], samples = 0;
 
@@ -100,19 +99,19 @@ static void write_cpu(FILE *out, const struct pebs_html *html, unsigned int row,
 	fputs("</div>\n", out);
 }
 
-void pebs_html_timeline(FILE *out, const struct pebs_html *html, const char *side)
+int pebs_html_timeline(FILE *out, const struct pebs_html *html, const char *side)
 {
 	struct pebs_axis time = pebs_html_time_axis(html);
 	uint64_t fullest = fullest_cell(&html->cpus, &time);
 
 	if (!html->samples)
-		return;
+		return 0;
 	pebs_html_section(out, "timeline", "Samples over time", side);
 	if (!html->cpus.samples) {
 		fputs("<p class=\"note\">These samples carry no time. "
 		      "Those of <code>dumper -o FILE</code> do.</p>\n</section>\n",
 		      out);
-		return;
+		return 0;
 	}
 	for (unsigned int row = 0; row < pebs_axis_buckets(&html->cpus.value); row++)
 		write_cpu(out, html, row, &time, fullest);
@@ -127,4 +126,5 @@ void pebs_html_timeline(FILE *out, const struct pebs_html *html, const char *sid
 		      "collected, not when they were taken.",
 		      out);
 	fputs("</p>\n</section>\n", out);
+	return 0;
 }

@@ -54,51 +54,15 @@ static void write_rows(FILE *out, const struct pebs_comparison *comparison, uint
 	fputs("</p>\n", out);
 }
 
-/* Names its rows as pebs_comparison_add() would, so that the verdict is the same. */
-static int count_event(struct pebs_comparison *comparison, const struct pebs_html *html,
-		       const struct pebs_html_event *event)
-{
-	const char *event_name = pebs_stream_event_name(html->stream, event->index);
-	int err = 0;
-
-	for (size_t i = 0; i < event->symbols.size && !err; i++) {
-		const struct pebs_html_row *row = event->symbols.slots[i].item;
-		char text[PEBS_CELL_TEXT];
-		const char *name;
-
-		if (!row)
-			continue;
-		name = pebs_html_row_name(text, row);
-		if (html->nr_events > 1)
-			name = pebs_intern_format(&comparison->names, "%s: %s", event_name, name);
-		err = name ? pebs_comparison_count(comparison, name, row->samples) : -ENOMEM;
-	}
-	return err;
-}
-
-static int add_side(struct pebs_comparison *comparison, unsigned int side,
-		    const struct pebs_html *html)
-{
-	int err = 0;
-
-	for (unsigned int i = 0; i < html->nr_events && !err; i++)
-		err = count_event(comparison, html, &html->events[i]);
-	pebs_comparison_end_run(comparison, side);
-	return err;
-}
-
 int pebs_html_verdict(FILE *out, const struct pebs_html *a, const struct pebs_html *b)
 {
 	struct pebs_verdict verdict = { .size = sizeof(verdict) };
 	struct pebs_comparison *comparison;
 	int err;
 
-	if (a->nr_events && b->nr_events && a->nr_events != b->nr_events)
-		return pebs_fail(-EINVAL, "one profile has samples of %u events, the other of %u",
-				 a->nr_events, b->nr_events);
 	err = pebs_comparison_open(&comparison, NULL);
-	err = err ?: add_side(comparison, PEBS_SIDE_A, a);
-	err = err ?: add_side(comparison, PEBS_SIDE_B, b);
+	err = err ?: pebs_comparison_add_rows(comparison, PEBS_SIDE_A, &a->symbols, a->decoder);
+	err = err ?: pebs_comparison_add_rows(comparison, PEBS_SIDE_B, &b->symbols, b->decoder);
 	err = err ?: pebs_comparison_judge(comparison, &verdict);
 	if (!err) {
 		pebs_html_section(out, "comparison", "Comparison", "");

@@ -1,124 +1,208 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Reads a list of fields, and prints those that need no names. */
+/* The table of fields, laid out as by perf script. A new field is one row there, and its function.
+ */
+#include "base/time.h"
+#include "record/data-source.h"
 #include "report/fields.h"
+#include "report/names.h"
+#include "report/needs.h"
+#include "symbol/data.h"
 
-#define DEFAULT_FIELDS                                                                 \
-	(PEBS_FIELD(COMM) | PEBS_FIELD(TID) | PEBS_FIELD(CPU) | PEBS_FIELD(TIME) |     \
-	 PEBS_FIELD(EVENT) | PEBS_FIELD(ADDR) | PEBS_FIELD(DATA) | PEBS_FIELD(LEVEL) | \
-	 PEBS_FIELD(WEIGHT) | PEBS_FIELD(IP) | PEBS_FIELD(SYM) | PEBS_FIELD(SYMOFF) |  \
-	 PEBS_FIELD(DSO) | PEBS_FIELD(IREGS) | PEBS_FIELD(BRSTACK) | PEBS_FIELD(TSC) | \
-	 PEBS_FIELD(CALLCHAIN))
+#define COMM_WIDTH   16
+#define ID_WIDTH     5
+#define NUMBER_WIDTH 16
+#define DATA_WIDTH   24
+#define LEVEL_WIDTH  14
 
 #define FIRST_XMM   32 /* each takes two bits of a mask of registers */
 #define BRANCH_TEXT 80
 /* pebs_sample.raw starts after the struct's size field. */
 #define RAW_OFFSET(member) (offsetof(struct simple_pebs_raw, member) - sizeof(uint32_t))
 
-static const struct pebs_choice choices[PEBS_NR_FIELDS] = {
-	[PEBS_FIELD_COMM] = { "comm", PERF_SAMPLE_TID },
-	[PEBS_FIELD_PID] = { "pid", PERF_SAMPLE_TID },
-	[PEBS_FIELD_TID] = { "tid", PERF_SAMPLE_TID },
-	[PEBS_FIELD_CPU] = { "cpu", PERF_SAMPLE_CPU },
-	[PEBS_FIELD_TIME] = { "time", PERF_SAMPLE_TIME },
-	[PEBS_FIELD_PERIOD] = { "period", 0 },
-	[PEBS_FIELD_EVENT] = { "event", 0 },
-	[PEBS_FIELD_ADDR] = { "addr", PERF_SAMPLE_ADDR },
-	[PEBS_FIELD_DATA] = { "data", PERF_SAMPLE_ADDR },
-	[PEBS_FIELD_DATA_SRC] = { "data_src", PERF_SAMPLE_DATA_SRC },
-	[PEBS_FIELD_LEVEL] = { "level", PERF_SAMPLE_DATA_SRC },
-	[PEBS_FIELD_WEIGHT] = { "weight", PERF_SAMPLE_WEIGHT_TYPE },
-	[PEBS_FIELD_IP] = { "ip", 0 },
-	[PEBS_FIELD_SYM] = { "sym", 0 },
-	[PEBS_FIELD_SYMOFF] = { "symoff", 0 },
-	[PEBS_FIELD_DSO] = { "dso", 0 },
-	[PEBS_FIELD_DSOFF] = { "dsoff", 0 },
-	[PEBS_FIELD_IREGS] = { "iregs", PERF_SAMPLE_REGS_INTR },
-	[PEBS_FIELD_UREGS] = { "uregs", PERF_SAMPLE_REGS_USER },
-	[PEBS_FIELD_BRSTACK] = { "brstack", PERF_SAMPLE_BRANCH_STACK },
-	[PEBS_FIELD_PHYS_ADDR] = { "phys_addr", PERF_SAMPLE_PHYS_ADDR },
-	[PEBS_FIELD_TSC] = { "tsc", PERF_SAMPLE_RAW },
-	[PEBS_FIELD_RAW] = { "raw", PERF_SAMPLE_RAW },
-	[PEBS_FIELD_SRCLINE] = { "srcline", 0 },
-	[PEBS_FIELD_CALLCHAIN] = { "callchain", PERF_SAMPLE_CALLCHAIN },
-};
-
-int pebs_fields_parse(struct pebs_field_set *fields, const char *list)
+static const char *unknown(const struct pebs_printer *printer)
 {
-	bool is_change = !list || *list == '+' || *list == '-';
-
-	*fields = (struct pebs_field_set){ .optional = is_change ? DEFAULT_FIELDS : 0 };
-	if (!list)
-		return 0;
-	do {
-		bool removes = *list == '-';
-		size_t length;
-		int field;
-
-		list += removes || *list == '+';
-		length = strcspn(list, ",");
-		field = pebs_choice_find(choices, PEBS_NR_FIELDS, "field", list, length);
-		if (field < 0)
-			return field;
-		fields->optional &= ~BIT(field);
-		fields->asked = removes ? fields->asked & ~BIT(field) : fields->asked | BIT(field);
-		list += length;
-	} while (*list++);
-
-	if (fields->asked & PEBS_FIELD(SYMOFF))
-		fields->asked |= PEBS_FIELD(SYM);
-	if (fields->asked & PEBS_FIELD(DSOFF))
-		fields->asked |= PEBS_FIELD(DSO);
-	return 0;
+	return printer->decoder->machine.nowhere.dso->name;
 }
 
-int pebs_lines_needs(const char *fields, uint64_t *sample_type, uint32_t *capture_flags)
+static void put_comm(struct pebs_printer *printer, const struct pebs_line *line)
 {
-	struct pebs_field_set set;
-	int err = pebs_fields_parse(&set, fields);
-
-	*sample_type = 0;
-	for (int field = 0; field < PEBS_NR_FIELDS; field++)
-		if (set.asked & BIT(field))
-			*sample_type |= choices[field].needs;
-	*sample_type &= ~(uint64_t)PERF_SAMPLE_WEIGHT_STRUCT;
-	*capture_flags = set.asked & PEBS_FIELD(RAW) ? PEBS_CAPTURE_RAW_RECORD : 0;
-	return err;
+	pebs_text_name(&printer->text, line->comm, COMM_WIDTH);
+	pebs_text_word(&printer->text, " ");
 }
 
-/* perf_event_open gives raw data to tracepoints alone, and pads that of other events to 4 bytes. */
-static bool is_from_driver(const struct pebs_sample *sample, const struct pebs_stream *stream)
+static void put_id(struct pebs_text *text, uint32_t id, size_t width)
 {
-	return sample->raw_size >= RAW_OFFSET(record) &&
-	       stream->events.at[sample->event]->attr.type != PERF_TYPE_TRACEPOINT;
-}
-
-static bool is_available(enum pebs_field field, const struct pebs_stream *stream,
-			 const struct pebs_sample *first)
-{
-	/* Bare samples have less than their event promises. */
-	if (field == PEBS_FIELD_CPU && stream->events.count == 1)
-		return first->fields & PERF_SAMPLE_CPU;
-	if (field == PEBS_FIELD_TSC)
-		return is_from_driver(first, stream);
-	if (field == PEBS_FIELD_RAW && is_from_driver(first, stream))
-		return first->raw_size > RAW_OFFSET(record);
-	return !choices[field].needs || pebs_is_recorded(stream, choices[field].needs);
-}
-
-int pebs_fields_choose(const struct pebs_field_set *fields, const struct pebs_stream *stream,
-		       const struct pebs_sample *first, uint64_t *chosen)
-{
-	*chosen = fields->asked | fields->optional;
-	for (int field = 0; field < PEBS_NR_FIELDS; field++) {
-		if (is_available(field, stream, first))
-			continue;
-		if (fields->asked & BIT(field))
-			return pebs_choice_unrecorded(&choices[field]);
-		*chosen &= ~BIT(field);
+	if (id == UINT32_MAX) {
+		pebs_text_pad(text, ' ', strlen("-1"), width);
+		pebs_text_word(text, "-1");
+	} else {
+		pebs_text_decimal(text, id, width, ' ');
 	}
-	if (!first->time)
-		*chosen &= fields->asked | ~PEBS_FIELD(TIME);
-	return 0;
+}
+
+static void put_pid(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	put_id(&printer->text, line->sample->pid, ID_WIDTH);
+	pebs_text_word(&printer->text, printer->flags & PEBS_FIELD_IS_TID ? "/" : " ");
+}
+
+static void put_tid(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	struct pebs_text *text = &printer->text;
+	size_t start = text->count;
+
+	put_id(text, line->sample->tid, printer->flags & PEBS_FIELD_IS_PID ? 0 : ID_WIDTH);
+	pebs_text_pad(text, ' ', text->count - start, ID_WIDTH);
+	pebs_text_word(text, " ");
+}
+
+static void put_cpu(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	struct pebs_text *text = &printer->text;
+
+	if (!(line->sample->fields & PERF_SAMPLE_CPU)) {
+		pebs_text_word(text, "[-01] ");
+		return;
+	}
+	pebs_text_word(text, "[");
+	pebs_text_decimal(text, line->sample->cpu, 3, '0');
+	pebs_text_word(text, "] ");
+}
+
+/* Bare samples have less than their event promises. */
+static bool has_cpu(const struct pebs_sample *first, const struct pebs_stream *stream,
+		    bool is_asked)
+{
+	(void)is_asked;
+	if (stream->events.count == 1)
+		return first->fields & PERF_SAMPLE_CPU;
+	return pebs_needs_are_met(stream, PERF_SAMPLE_CPU);
+}
+
+static void put_time(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	struct pebs_text *text = &printer->text;
+
+	pebs_text_decimal(text, line->sample->time / NSEC_PER_SEC, 5, ' ');
+	pebs_text_word(text, ".");
+	pebs_text_decimal(text, line->sample->time % NSEC_PER_SEC / 1000, 6, '0');
+	pebs_text_word(text, ": ");
+}
+
+static bool has_time(const struct pebs_sample *first, const struct pebs_stream *stream,
+		     bool is_asked)
+{
+	return (first->time || is_asked) && pebs_needs_are_met(stream, PERF_SAMPLE_TIME);
+}
+
+static void put_period(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	pebs_text_decimal(&printer->text, line->sample->period, 10, ' ');
+	pebs_text_word(&printer->text, " ");
+}
+
+static void put_event(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	const struct pebs_stream *stream = printer->decoder->stream;
+
+	while (printer->event_names.count < stream->events.count) {
+		const char *name = stream->events.at[printer->event_names.count]->name;
+
+		name = pebs_intern(&printer->decoder->machine.strings, name);
+		if (!name || pebs_array_reserve(&printer->event_names, stream->events.count)) {
+			printer->text.err = -ENOMEM;
+			return;
+		}
+		printer->event_names.at[printer->event_names.count++] = name;
+		printer->event_width = MAX(printer->event_width, strlen(name));
+	}
+	pebs_text_name(&printer->text, printer->event_names.at[line->sample->event],
+		       printer->event_width);
+	pebs_text_word(&printer->text, ": ");
+}
+
+static void put_addr(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	pebs_text_address(&printer->text, line->sample->addr);
+}
+
+static void put_data(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	struct pebs_decoder *decoder = printer->decoder;
+	struct pebs_text *text = &printer->text;
+	uint64_t address = line->sample->addr;
+	struct pebs_names names = { 0 };
+	size_t start = text->count;
+
+	if (address)
+		text->err = pebs_data_name(&decoder->machine, decoder->task, address, &names);
+	pebs_text_word(text, " ");
+	pebs_text_name(text, names.variable ?: (names.mapping ?: unknown(printer)), 0);
+	if (names.variable)
+		pebs_text_hex(text, "+0x", names.variable_offset);
+	pebs_text_pad(text, ' ', text->count - start, DATA_WIDTH);
+}
+
+static void put_data_src(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	struct pebs_text *text = &printer->text;
+	char source[PEBS_DATA_SOURCE_TEXT];
+
+	pebs_data_source_spell(source, line->sample->data_src);
+	printer->data_source_width = MAX(printer->data_source_width, strlen(source));
+	pebs_text_address(text, line->sample->data_src);
+	pebs_text_word(text, " ");
+	pebs_text_word(text, source);
+	pebs_text_pad(text, ' ', strlen(source), printer->data_source_width);
+}
+
+static void put_level(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	const char *level = pebs_decoder_level(printer->decoder, line->sample->data_src);
+
+	pebs_text_word(&printer->text, " ");
+	if (level)
+		pebs_text_name(&printer->text, level, LEVEL_WIDTH);
+	else
+		printer->text.err = -ENOMEM;
+}
+
+static void put_weight(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	pebs_text_decimal(&printer->text, line->sample->weight, NUMBER_WIDTH, ' ');
+}
+
+static void put_ip(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	pebs_text_word(&printer->text, " ");
+	pebs_text_address(&printer->text, line->ip);
+}
+
+static void put_sym(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	pebs_text_word(&printer->text, " ");
+	pebs_text_name(&printer->text, line->place->symbol ?: unknown(printer), 0);
+}
+
+static void put_symoff(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	if (line->place->symbol)
+		pebs_text_hex(&printer->text, "+0x",
+			      line->ip + line->map->to_offset - line->place->symbol_start);
+}
+
+/* In the default line, the offset stands in for a symbol that is not known. */
+static void put_dso(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	bool stands_in = !line->place->symbol && !(printer->asked_flags & PEBS_FIELD_IS_DSO);
+	struct pebs_text *text = &printer->text;
+
+	pebs_text_word(text, " (");
+	pebs_text_name(text, line->map->dso->key.path, 0);
+	if ((stands_in || (printer->flags & PEBS_FIELD_IS_DSOFF)) &&
+	    pebs_map_has_offsets(line->map))
+		pebs_text_hex(text, "+0x", line->ip + line->map->to_offset);
+	pebs_text_word(text, ")");
 }
 
 static void put_registers(struct pebs_text *text, const struct pebs_regs *regs)
@@ -149,12 +233,24 @@ static void put_registers(struct pebs_text *text, const struct pebs_regs *regs)
 	}
 }
 
-static void put_branches(struct pebs_text *text, const struct pebs_sample *sample)
+static void put_iregs(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	put_registers(&printer->text, &line->sample->regs_intr);
+}
+
+static void put_uregs(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	put_registers(&printer->text, &line->sample->regs_user);
+}
+
+static void put_brstack(struct pebs_printer *printer, const struct pebs_line *line)
 {
 	static const char *const types[16] = {
 		"",	  "COND",      "UNCOND",   "IND",  "CALL", "IND_CALL", "RET",	"SYSCALL",
 		"SYSRET", "COND_CALL", "COND_RET", "ERET", "IRQ",  "SERROR",   "NO_TX", "",
 	};
+	const struct pebs_sample *sample = line->sample;
+	struct pebs_text *text = &printer->text;
 
 	for (size_t i = 0; i < sample->nr_branches && pebs_text_room(text, BRANCH_TEXT); i++) {
 		const struct perf_branch_entry *branch = &sample->branches[i];
@@ -171,9 +267,42 @@ static void put_branches(struct pebs_text *text, const struct pebs_sample *sampl
 	}
 }
 
-/* A hardware record goes by words, as the manual describes it; any other data by bytes. */
-static void put_raw(struct pebs_text *text, const struct pebs_sample *sample, bool is_record)
+static void put_phys_addr(struct pebs_printer *printer, const struct pebs_line *line)
 {
+	pebs_text_address(&printer->text, line->sample->phys_addr);
+}
+
+/* perf_event_open gives raw data to tracepoints alone, and pads that of other events to 4 bytes. */
+static bool is_from_driver(const struct pebs_sample *sample, const struct pebs_stream *stream)
+{
+	return sample->raw_size >= RAW_OFFSET(record) &&
+	       stream->events.at[sample->event]->attr.type != PERF_TYPE_TRACEPOINT;
+}
+
+static void put_tsc(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	uint64_t tsc;
+
+	if (!is_from_driver(line->sample, printer->decoder->stream))
+		return;
+	memcpy(&tsc, (const char *)line->sample->raw + RAW_OFFSET(tsc), sizeof(tsc));
+	pebs_text_word(&printer->text, " tsc:");
+	pebs_text_decimal(&printer->text, tsc, 0, 0);
+}
+
+static bool has_tsc(const struct pebs_sample *first, const struct pebs_stream *stream,
+		    bool is_asked)
+{
+	(void)is_asked;
+	return is_from_driver(first, stream);
+}
+
+/* A hardware record goes by words, as the manual describes it; any other data by bytes. */
+static void put_raw(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	const struct pebs_sample *sample = line->sample;
+	bool is_record = is_from_driver(sample, printer->decoder->stream);
+	struct pebs_text *text = &printer->text;
 	size_t start = is_record ? RAW_OFFSET(record) : 0, step = is_record ? sizeof(uint64_t) : 1;
 
 	pebs_text_word(text, " raw:");
@@ -189,26 +318,98 @@ static void put_raw(struct pebs_text *text, const struct pebs_sample *sample, bo
 	}
 }
 
-void pebs_text_hardware(struct pebs_text *text, uint64_t fields,
-			const struct pebs_sample *sample, const struct pebs_stream *stream)
+static bool has_raw(const struct pebs_sample *first, const struct pebs_stream *stream,
+		    bool is_asked)
 {
-	uint64_t tsc;
+	(void)is_asked;
+	if (is_from_driver(first, stream))
+		return first->raw_size > RAW_OFFSET(record);
+	return pebs_needs_are_met(stream, PERF_SAMPLE_RAW);
+}
 
-	if (fields & PEBS_FIELD(IREGS))
-		put_registers(text, &sample->regs_intr);
-	if (fields & PEBS_FIELD(UREGS))
-		put_registers(text, &sample->regs_user);
-	if (fields & PEBS_FIELD(BRSTACK))
-		put_branches(text, sample);
-	if (!pebs_text_room(text, 0))
+static void put_srcline(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	pebs_text_word(&printer->text, "\n  ");
+	if (line->place->line)
+		pebs_text_name(&printer->text, line->place->line, 0);
+	else
+		pebs_text_word(&printer->text, "??:0");
+}
+
+static void put_caller(struct pebs_printer *printer, struct pebs_line line, uint64_t ip,
+		       uint16_t misc)
+{
+	line.ip = ip;
+	line.map = pebs_decoder_map(printer->decoder, ip, misc);
+	if (!pebs_text_room(&printer->text, 0) || !pebs_printer_find_place(printer, &line))
 		return;
-	if (fields & PEBS_FIELD(PHYS_ADDR))
-		pebs_text_address(text, sample->phys_addr);
-	if ((fields & PEBS_FIELD(TSC)) && is_from_driver(sample, stream)) {
-		memcpy(&tsc, (const char *)sample->raw + RAW_OFFSET(tsc), sizeof(tsc));
-		pebs_text_word(text, " tsc:");
-		pebs_text_decimal(text, tsc, 0, 0);
+	pebs_text_word(&printer->text, "\n\t");
+	for (const struct pebs_field **field = printer->fields; *field; field++)
+		if ((*field)->flags & PEBS_FIELD_OF_CODE)
+			(*field)->put(printer, &line);
+}
+
+/* A line for each caller. Markers in the chain tell where kernel and user frames begin. */
+static void put_callchain(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	const struct pebs_sample *sample = line->sample;
+	uint16_t misc = sample->misc;
+	bool is_first = true;
+
+	for (size_t i = 0; i < sample->callchain_depth; i++) {
+		uint64_t ip = sample->callchain[i];
+
+		if (ip >= PERF_CONTEXT_MAX) {
+			misc = ip == PERF_CONTEXT_KERNEL ? PERF_RECORD_MISC_KERNEL :
+			       ip == PERF_CONTEXT_USER	 ? PERF_RECORD_MISC_USER :
+							   PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+			continue;
+		}
+		if (!is_first || ip != sample->ip)
+			put_caller(printer, *line, ip, misc);
+		is_first = false;
 	}
-	if (fields & PEBS_FIELD(RAW))
-		put_raw(text, sample, is_from_driver(sample, stream));
+}
+
+#define DEFAULT PEBS_FIELD_DEFAULT
+#define CODE	(PEBS_FIELD_DEFAULT | PEBS_FIELD_OF_CODE)
+#define RECORD	PEBS_FIELD_USES_RECORD
+#define SYMBOL	PEBS_FIELD_USES_SYMBOL
+
+const struct pebs_field pebs_fields[] = {
+	{ "comm", PERF_SAMPLE_TID, DEFAULT, .put = put_comm },
+	{ "pid", PERF_SAMPLE_TID, PEBS_FIELD_IS_PID, .put = put_pid },
+	{ "tid", PERF_SAMPLE_TID, DEFAULT | PEBS_FIELD_IS_TID, .put = put_tid },
+	{ "cpu", PERF_SAMPLE_CPU, DEFAULT, .put = put_cpu, .is_in = has_cpu },
+	{ "time", PERF_SAMPLE_TIME, DEFAULT, .put = put_time, .is_in = has_time },
+	{ "period", 0, 0, .put = put_period },
+	{ "event", 0, DEFAULT, .put = put_event },
+	{ "addr", PERF_SAMPLE_ADDR, DEFAULT, .put = put_addr },
+	{ "data", PERF_SAMPLE_ADDR, DEFAULT | PEBS_FIELD_USES_TASK, .put = put_data },
+	{ "data_src", PERF_SAMPLE_DATA_SRC, 0, .put = put_data_src },
+	{ "level", PERF_SAMPLE_DATA_SRC, DEFAULT, .put = put_level },
+	{ "weight", PERF_SAMPLE_WEIGHT_TYPE, DEFAULT, .put = put_weight },
+	{ "ip", 0, CODE, .put = put_ip },
+	{ "sym", 0, CODE | SYMBOL, .put = put_sym },
+	{ "symoff", 0, CODE, .put = put_symoff, .parent = "sym" },
+	{ "dso", 0, CODE | PEBS_FIELD_IS_DSO, .put = put_dso },
+	{ "dsoff", 0, PEBS_FIELD_IS_DSOFF, .parent = "dso" },
+	{ "iregs", PERF_SAMPLE_REGS_INTR, DEFAULT | RECORD, .put = put_iregs },
+	{ "uregs", PERF_SAMPLE_REGS_USER, RECORD, .put = put_uregs },
+	{ "brstack", PERF_SAMPLE_BRANCH_STACK, DEFAULT | RECORD, .put = put_brstack },
+	{ "phys_addr", PERF_SAMPLE_PHYS_ADDR, RECORD, .put = put_phys_addr },
+	{ "tsc", PERF_SAMPLE_RAW, DEFAULT | RECORD, .put = put_tsc, .is_in = has_tsc },
+	{ "raw", PERF_SAMPLE_RAW, RECORD | PEBS_FIELD_USES_RAW_RECORD, .put = put_raw,
+	  .is_in = has_raw },
+	{ "srcline", 0, SYMBOL | PEBS_FIELD_USES_LINE, .put = put_srcline },
+	{ "callchain", PERF_SAMPLE_CALLCHAIN, DEFAULT | RECORD | PEBS_FIELD_USES_TASK,
+	  .put = put_callchain },
+};
+const size_t pebs_fields_count = ARRAY_SIZE(pebs_fields);
+
+_Static_assert(ARRAY_SIZE(pebs_fields) <= PEBS_MAX_FIELDS, "a set of fields is one word");
+
+const char *pebs_fields_name(size_t index)
+{
+	return index < pebs_fields_count ? pebs_fields[index].name : NULL;
 }

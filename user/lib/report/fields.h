@@ -4,55 +4,74 @@
 #define PEBS_REPORT_FIELDS_H
 
 #include "base/text.h"
-#include "report/needs.h"
+#include "symbol/decoder.h"
+
+#define PEBS_MAX_FIELDS 64
+
+/* pebs_field.flags */
+#define PEBS_FIELD_DEFAULT (1U << 0)
+/* What must be decoded or looked up for it. */
+#define PEBS_FIELD_USES_SYMBOL	   (1U << 1)
+#define PEBS_FIELD_USES_LINE	   (1U << 2)
+#define PEBS_FIELD_USES_TASK	   (1U << 3) /* the maps of the sample's task */
+#define PEBS_FIELD_USES_RECORD	   (1U << 4) /* the members of a sample after @data_src */
+#define PEBS_FIELD_USES_RAW_RECORD (1U << 5) /* a capture needs PEBS_CAPTURE_RAW_RECORD */
+/* It describes an IP, and is printed for each caller too. */
+#define PEBS_FIELD_OF_CODE (1U << 6)
+/* What the field is, where that changes how a neighbour is printed. */
+#define PEBS_FIELD_IS_PID   (1U << 7)
+#define PEBS_FIELD_IS_TID   (1U << 8)
+#define PEBS_FIELD_IS_DSO   (1U << 9)
+#define PEBS_FIELD_IS_DSOFF (1U << 10)
+
+struct pebs_printer;
+
+/* What a line is printed from. For a caller, the last three members are the caller's. */
+struct pebs_line {
+	const struct pebs_sample *sample;
+	const char *comm;
+	uint64_t ip;
+	const struct pebs_map *map;
+	const struct pebs_place *place; /* set by pebs_printer_find_place() */
+};
+
+struct pebs_field {
+	const char *name;
+	uint64_t needs; /* the PERF_SAMPLE_* of which a sample must have one, or 0 */
+	unsigned int flags;
+	/* Appends to the printer's text, and leaves a failure there. NULL if its parent does. */
+	void (*put)(struct pebs_printer *printer, const struct pebs_line *line);
+	/* Optional: the earlier field that it extends, and cannot do without. */
+	const char *parent;
+	/* Optional, in place of @needs: whether samples like @first have it, or should show it. */
+	bool (*is_in)(const struct pebs_sample *first, const struct pebs_stream *stream,
+		      bool is_asked);
+};
+
+struct pebs_printer {
+	struct pebs_decoder *decoder;
+	struct pebs_text text;
+	const struct pebs_field *fields[PEBS_MAX_FIELDS + 1]; /* to print; ends with NULL */
+	unsigned int flags, asked_flags; /* of all those, and of the ones that were named */
+
+	PEBS_ARRAY(const char *) event_names; /* interned */
+	size_t event_width, data_source_width;
+};
 
 /* In the order in which they are printed. */
-enum pebs_field {
-	PEBS_FIELD_COMM,
-	PEBS_FIELD_PID,
-	PEBS_FIELD_TID,
-	PEBS_FIELD_CPU,
-	PEBS_FIELD_TIME,
-	PEBS_FIELD_PERIOD,
-	PEBS_FIELD_EVENT,
-	PEBS_FIELD_ADDR,
-	PEBS_FIELD_DATA,
-	PEBS_FIELD_DATA_SRC,
-	PEBS_FIELD_LEVEL,
-	PEBS_FIELD_WEIGHT,
-	PEBS_FIELD_IP,
-	PEBS_FIELD_SYM,
-	PEBS_FIELD_SYMOFF,
-	PEBS_FIELD_DSO,
-	PEBS_FIELD_DSOFF,
-	PEBS_FIELD_IREGS,
-	PEBS_FIELD_UREGS,
-	PEBS_FIELD_BRSTACK,
-	PEBS_FIELD_PHYS_ADDR,
-	PEBS_FIELD_TSC,
-	PEBS_FIELD_RAW,
-	PEBS_FIELD_SRCLINE,
-	PEBS_FIELD_CALLCHAIN,
-	PEBS_NR_FIELDS
-};
+extern const struct pebs_field pebs_fields[];
+extern const size_t pebs_fields_count;
 
-#define PEBS_FIELD(name) BIT(PEBS_FIELD_##name)
+static inline bool pebs_printer_find_place(struct pebs_printer *printer, struct pebs_line *line)
+{
+	static const struct pebs_place no_place;
 
-/* Those that pebs_text_hardware() prints. */
-#define PEBS_HARDWARE_FIELDS (PEBS_FIELD(SRCLINE) - PEBS_FIELD(IREGS))
-
-struct pebs_field_set {
-	uint64_t asked;	   /* the samples must have these */
-	uint64_t optional; /* printed if the samples have them */
-};
-
-int pebs_fields_parse(struct pebs_field_set *fields, const char *list);
-
-/* Settles which fields to print, going by the stream's first sample. */
-int pebs_fields_choose(const struct pebs_field_set *fields, const struct pebs_stream *stream,
-		       const struct pebs_sample *first, uint64_t *chosen);
-
-void pebs_text_hardware(struct pebs_text *text, uint64_t fields,
-			const struct pebs_sample *sample, const struct pebs_stream *stream);
+	line->place = &no_place;
+	if (printer->flags & PEBS_FIELD_USES_SYMBOL)
+		line->place = pebs_decoder_place(printer->decoder, line->map, line->ip);
+	if (unlikely(!line->place))
+		printer->text.err = -ENOMEM;
+	return line->place;
+}
 
 #endif

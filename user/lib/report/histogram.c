@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/abi.h"
-#include "report/histogram.h"
+#include "report/shortcuts.h"
 
 static int open_decoder(struct pebs_histogram *histogram, struct pebs_stream *stream,
 			const struct pebs_decoder_options *options)
@@ -13,7 +13,7 @@ static int open_decoder(struct pebs_histogram *histogram, struct pebs_stream *st
 
 	ours.size = sizeof(ours);
 	ours.flags |= PEBS_DECODE_UNORDERED;
-	if (histogram->keys.set & BIT(PEBS_KEY_LINE))
+	if (histogram->rows.keys.any & PEBS_KEY_USES_LINE)
 		ours.flags |= PEBS_DECODE_LINES;
 	return err ?: pebs_decoder_open(&histogram->decoder, stream, &ours);
 }
@@ -27,7 +27,8 @@ int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *s
 	*histogram = NULL;
 	if (!made)
 		return pebs_no_memory();
-	err = pebs_keys_parse(&made->keys, keys ?: "sym");
+	err = pebs_keys_parse(&made->rows.keys, keys ?: "sym");
+	made->rows.keeps_memory = made->rows.keys.any & PEBS_KEY_USES_MEMORY;
 	err = err ?: pebs_memo_init(&made->shortcuts);
 	err = err ?: open_decoder(made, stream, options);
 	if (err) {
@@ -40,12 +41,12 @@ int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *s
 
 int pebs_histogram_needs(const char *keys, uint64_t *sample_type)
 {
-	struct pebs_key_list list;
+	struct pebs_keys list;
 	int err = pebs_keys_parse(&list, keys ?: "sym");
 
 	*sample_type = 0;
 	for (size_t i = 0; i < list.count; i++)
-		*sample_type |= pebs_keys[list.at[i]].needs;
+		*sample_type |= list.at[i]->needs;
 	return err;
 }
 
@@ -53,65 +54,44 @@ void pebs_histogram_close(struct pebs_histogram *histogram)
 {
 	if (!histogram)
 		return;
-	for (size_t i = 0; i < histogram->memory.count; i++)
-		free(histogram->memory.at[i].latency.buckets.at);
-	free(histogram->memory.at);
-	free(histogram->counts.at);
+	pebs_rows_free(&histogram->rows);
 	free(histogram->sorted.at);
 	free(histogram->sorted_event_samples.at);
-	pebs_hash_clear(&histogram->entries, free);
 	pebs_memo_free(&histogram->shortcuts);
 	pebs_decoder_close(histogram->decoder);
 	free(histogram);
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
+static int count_sample(void *rows, const struct pebs_named_sample *named)
 {
-	return (a > b) - (a < b);
+	return pebs_rows_add(rows, named);
 }
 
-/* Names come before bare numbers. */
-static int compare_names(const char *a, const char *b)
+/* A pipe has described its events only by its first sample. Returns 1 once that has come. */
+static int check_keys(struct pebs_histogram *histogram)
 {
-	return a && b && a != b ? strcmp(a, b) : !a - !b;
+	int result = pebs_decoder_advance(histogram->decoder);
+
+	if (result <= 0)
+		return result;
+	histogram->checked_keys = true;
+	return pebs_keys_check(&histogram->rows.keys, histogram->decoder->stream) ?: 1;
 }
 
-static int compare_rows(const void *a, const void *b, void *context)
+int pebs_histogram_read(struct pebs_histogram *histogram)
 {
-	const struct pebs_sorted_row *x = a, *y = b;
-	const struct pebs_key_list *keys = context;
-	int order = 0;
+	const struct pebs_keys *keys = &histogram->rows.keys;
+	int result = pebs_queue_fill(&histogram->decoder->queue);
 
-	if (keys->set & BIT(PEBS_KEY_EVENT))
-		order = compare_numbers(x->entry->event, y->entry->event);
-	order = order ?: compare_numbers(y->samples, x->samples);
-	for (size_t i = 0; !order && i < keys->count; i++) {
-		const struct pebs_cell *left = &x->entry->cell[i], *right = &y->entry->cell[i];
-
-		order = compare_names(left->name, right->name);
-		order = order ?: compare_names(left->within, right->within);
-		order = order ?: compare_numbers(left->number, right->number);
-	}
-	return order;
-}
-
-static int sort_rows(struct pebs_histogram *histogram)
-{
-	histogram->sorted.count = 0;
-	if (pebs_array_reserve(&histogram->sorted, histogram->entries.count))
-		return -ENOMEM;
-	for (size_t i = 0; i < histogram->entries.size; i++) {
-		const struct pebs_row_entry *entry = histogram->entries.slots[i].item;
-
-		if (entry)
-			histogram->sorted.at[histogram->sorted.count++] =
-				(struct pebs_sorted_row){ histogram->counts.at[entry->index],
-							  entry };
-	}
-	if (histogram->sorted.count)
-		qsort_r(histogram->sorted.at, histogram->sorted.count,
-			sizeof(*histogram->sorted.at), compare_rows, &histogram->keys);
-	return 0;
+	if (result <= 0)
+		return result;
+	if (keys->all & PEBS_KEY_OF_PLACE)
+		return pebs_shortcuts_count(histogram) ?: 1;
+	result = histogram->checked_keys ? 1 : check_keys(histogram);
+	if (result > 0)
+		result = pebs_keys_each_sample(histogram->decoder, keys->any, count_sample,
+					       &histogram->rows);
+	return result ?: 1;
 }
 
 int pebs_histogram_sort(struct pebs_histogram *histogram, struct pebs_histogram_totals *totals)
@@ -119,22 +99,22 @@ int pebs_histogram_sort(struct pebs_histogram *histogram, struct pebs_histogram_
 	const struct pebs_stream *stream = histogram->decoder->stream;
 	size_t nr_events = pebs_stream_events(stream);
 	struct pebs_histogram_totals ours = {
-		.nr_keys = histogram->keys.count,
-		.rows = histogram->entries.count,
+		.nr_keys = histogram->rows.keys.count,
+		.rows = histogram->rows.entries.count,
 		.lost = pebs_decoder_lost(histogram->decoder),
-		.has_latency = histogram->has_latency,
+		.has_latency = histogram->rows.has_latency,
 	};
 	int err = pebs_array_reserve(&histogram->sorted_event_samples, nr_events);
 
-	err = err ?: sort_rows(histogram);
+	err = err ?: pebs_rows_sort(&histogram->rows, &histogram->sorted);
 	if (err)
 		return err;
-	for (size_t i = 0; i < histogram->keys.count; i++)
-		ours.key[i] = pebs_keys[histogram->keys.at[i]].name;
+	for (size_t i = 0; i < histogram->rows.keys.count; i++)
+		ours.key[i] = histogram->rows.keys.at[i]->name;
 	for (size_t i = 0; i < nr_events; i++) {
-		histogram->sorted_event_samples.at[i] = histogram->event_samples[i];
-		ours.samples += histogram->event_samples[i];
-		if (histogram->event_samples[i])
+		histogram->sorted_event_samples.at[i] = histogram->rows.event_samples[i];
+		ours.samples += histogram->rows.event_samples[i];
+		if (histogram->rows.event_samples[i])
 			ours.event = ours.events++ ? NULL : pebs_stream_event_name(stream, i);
 	}
 	histogram->sorted_samples = ours.samples;
@@ -145,10 +125,10 @@ static void describe_memory(const struct pebs_histogram *histogram,
 			    const struct pebs_row_memory *memory, struct pebs_row *row)
 {
 	const struct pebs_latency *latency = &memory->latency;
-	bool is_key = histogram->keys.set & BIT(PEBS_KEY_DATA);
+	bool is_key = histogram->rows.keys.any & PEBS_KEY_IS_VARIABLE;
 
 	row->holder = memory->variable && !is_key ? memory->variable : memory->mapping;
-	row->latency_mean = latency->count ? latency->sum / (double)latency->count : 0;
+	row->latency_mean = pebs_latency_mean(latency);
 	row->latency_p50 = pebs_latency_percentile(latency, 50);
 	row->latency_p99 = pebs_latency_percentile(latency, 99);
 	row->latency_max = latency->max;
@@ -163,18 +143,18 @@ int pebs_histogram_row(struct pebs_histogram *histogram, uint64_t index, struct 
 	if (index >= histogram->sorted.count)
 		return 0;
 	entry = histogram->sorted.at[index].entry;
-	for (size_t i = 0; i < histogram->keys.count; i++) {
-		enum pebs_key key = histogram->keys.at[i];
+	for (size_t i = 0; i < histogram->rows.keys.count; i++) {
+		const struct pebs_key *key = histogram->rows.keys.at[i];
 
-		ours.key[i] = pebs_cell_spell(histogram->text[i], key, &entry->cell[i],
+		ours.key[i] = pebs_keys_spell(histogram->text[i], key, &entry->cell[i],
 					      histogram->decoder->stream);
-		ours.unnamed |= key == PEBS_KEY_SYM && !entry->cell[i].name;
+		ours.unnamed |= (key->flags & PEBS_KEY_IS_SYMBOL) && !entry->cell[i].name;
 	}
-	if (histogram->keys.set & BIT(PEBS_KEY_EVENT))
+	if (histogram->rows.keys.any & PEBS_KEY_IS_EVENT)
 		total = histogram->sorted_event_samples.at[entry->event];
 	ours.samples = histogram->sorted.at[index].samples;
 	ours.percent = 100.0 * (double)ours.samples / (double)total;
-	if (histogram->memory.count)
-		describe_memory(histogram, &histogram->memory.at[entry->index], &ours);
+	if (histogram->rows.memory.count)
+		describe_memory(histogram, &histogram->rows.memory.at[entry->index], &ours);
 	return pebs_copy_out(row, &ours, sizeof(ours)) ?: 1;
 }

@@ -3,36 +3,31 @@
 #ifndef PEBS_REPORT_KEYS_H
 #define PEBS_REPORT_KEYS_H
 
-#include "report/needs.h"
 #include "symbol/decoder.h"
 
-/* Those up to PEBS_KEY_EVENT depend only on the event and the place in a DSO. */
-enum pebs_key {
-	PEBS_KEY_SYM,
-	PEBS_KEY_DSO,
-	PEBS_KEY_LINE,
-	PEBS_KEY_EVENT,
-	PEBS_KEY_COMM,
-	PEBS_KEY_PID,
-	PEBS_KEY_TID,
-	PEBS_KEY_CPU,
-	PEBS_KEY_IP,
-	PEBS_KEY_DATA,
-	PEBS_KEY_PAGE,
-	PEBS_KEY_LEVEL,
-	PEBS_NR_KEYS
-};
-
-#define PEBS_MEMORY_KEYS (BIT(PEBS_KEY_DATA) | BIT(PEBS_KEY_PAGE) | BIT(PEBS_KEY_LEVEL))
 /* Room for a file's name and a number. */
 #define PEBS_CELL_TEXT 320
 
-extern const struct pebs_choice pebs_keys[PEBS_NR_KEYS];
+/* pebs_key.flags: what must be looked up for the key. */
+#define PEBS_KEY_USES_SYMBOL (1U << 0)
+#define PEBS_KEY_USES_LINE   (1U << 1)
+#define PEBS_KEY_USES_COMM   (1U << 2)
+#define PEBS_KEY_USES_LEVEL  (1U << 3)
+#define PEBS_KEY_USES_DATA   (1U << 4)
+#define PEBS_KEY_USES_MEMORY (PEBS_KEY_USES_LEVEL | PEBS_KEY_USES_DATA)
+/* Its value depends only on the event and the place in a DSO. */
+#define PEBS_KEY_OF_PLACE (1U << 8)
+/* What the key is, where a histogram treats that specially. */
+#define PEBS_KEY_IS_SYMBOL   (1U << 9)
+#define PEBS_KEY_IS_EVENT    (1U << 10)
+#define PEBS_KEY_IS_VARIABLE (1U << 11)
 
-struct pebs_key_list {
-	enum pebs_key at[PEBS_NR_KEYS];
-	size_t count;
-	uint64_t set; /* a bit for each */
+/* A sample, with as much as was looked up of it. Valid until the decoder goes on. */
+struct pebs_named_sample {
+	const struct pebs_sample *sample;
+	const struct pebs_map *map;
+	const struct pebs_place *place;
+	struct pebs_names names;
 };
 
 /* One key's value. Its strings are interned, so equal values have equal bytes. */
@@ -42,18 +37,38 @@ struct pebs_cell {
 	uint64_t number;
 };
 
-struct pebs_cells {
-	struct pebs_cell at[PEBS_NR_KEYS];
-	const char *mapping, *variable; /* of the data address, where a key needs those */
+struct pebs_key {
+	const char *name;
+	uint64_t needs; /* the PERF_SAMPLE_* of which a sample must have one, or 0 */
+	unsigned int flags;
+	struct pebs_cell (*cell)(const struct pebs_named_sample *named);
+	/* Spells a cell without a name. NULL if the key makes none, or is the event. */
+	void (*spell)(char text[PEBS_CELL_TEXT], const struct pebs_cell *cell);
 };
 
-int pebs_keys_parse(struct pebs_key_list *keys, const char *list);
+struct pebs_keys {
+	const struct pebs_key *at[PEBS_MAX_KEYS];
+	size_t count;
+	unsigned int any, all; /* the flags that some, and that all of them have */
+};
 
-int pebs_keys_evaluate(const struct pebs_key_list *keys, struct pebs_decoder *decoder,
-		       const struct pebs_sample *sample, struct pebs_cells *cells);
+/* Takes a comma-separated list. */
+int pebs_keys_parse(struct pebs_keys *keys, const char *list);
+
+/* Fails if @stream lacks what a key needs. */
+int pebs_keys_check(const struct pebs_keys *keys, const struct pebs_stream *stream);
+
+/* Looks up what the PEBS_KEY_USES_* in @uses ask for. */
+int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *decoder,
+		      const struct pebs_sample *sample, unsigned int uses);
+
+/* Does that for each sample that the decoder has ready, until @visit fails. Gives 0 or an error. */
+int pebs_keys_each_sample(struct pebs_decoder *decoder, unsigned int uses,
+			  int (*visit)(void *context, const struct pebs_named_sample *named),
+			  void *context);
 
 /* Gives @text or a string that lives longer. */
-const char *pebs_cell_spell(char text[PEBS_CELL_TEXT], enum pebs_key key,
+const char *pebs_keys_spell(char text[PEBS_CELL_TEXT], const struct pebs_key *key,
 			    const struct pebs_cell *cell, const struct pebs_stream *stream);
 
 #endif

@@ -20,6 +20,11 @@ struct pebs_latency {
 
 int pebs_latency_add(struct pebs_latency *latency, uint64_t cycles);
 
+static inline double pebs_latency_mean(const struct pebs_latency *latency)
+{
+	return latency->count ? latency->sum / (double)latency->count : 0;
+}
+
 /* The lowest latency that @percent of all do not exceed, to 7 significant bits. */
 uint64_t pebs_latency_percentile(const struct pebs_latency *latency, unsigned int percent);
 

@@ -3,36 +3,36 @@
 #include "base/error.h"
 #include "report/needs.h"
 
-int pebs_choice_find(const struct pebs_choice *choices, size_t count, const char *noun,
-		     const char *word, size_t length)
+int pebs_needs_find_name(pebs_name_at *name_at, const char *noun, const char *word, size_t length)
 {
 	char all[512] = "";
+	const char *name;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; (name = name_at(i)); i++) {
 		size_t used = strlen(all);
 
-		if (strlen(choices[i].name) == length && !strncmp(choices[i].name, word, length))
+		if (strlen(name) == length && !strncmp(name, word, length))
 			return i;
-		snprintf(all + used, sizeof(all) - used, "%s%s", i ? ", " : "", choices[i].name);
+		snprintf(all + used, sizeof(all) - used, "%s%s", i ? ", " : "", name);
 	}
 	return pebs_fail(-EINVAL, "unknown %s '%.*s'; the %ss are %s", noun, (int)length, word,
 			 noun, all);
 }
 
-bool pebs_is_recorded(const struct pebs_stream *stream, uint64_t fields)
+bool pebs_needs_are_met(const struct pebs_stream *stream, uint64_t needs)
 {
 	for (size_t i = 0; i < stream->events.count; i++) {
 		const struct perf_event_attr *attr = &stream->events.at[i]->attr;
 		bool is_dummy =
 			attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
 
-		if (!is_dummy && (attr->sample_type & fields))
+		if (!is_dummy && (attr->sample_type & needs))
 			return true;
 	}
 	return false;
 }
 
-int pebs_choice_unrecorded(const struct pebs_choice *choice)
+int pebs_needs_explain(const char *name, uint64_t needs)
 {
 	static const struct {
 		uint64_t field;
@@ -53,8 +53,8 @@ int pebs_choice_unrecorded(const struct pebs_choice *choice)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fixes); i++)
-		if (fixes[i].field & choice->needs)
+		if (fixes[i].field & needs)
 			return pebs_fail(-ENODATA, "'%s': these samples have no %s; record with %s",
-					 choice->name, fixes[i].what, fixes[i].how);
-	return pebs_fail(-ENODATA, "'%s': these samples lack it", choice->name);
+					 name, fixes[i].what, fixes[i].how);
+	return pebs_fail(-ENODATA, "'%s': these samples lack it", name);
 }

@@ -144,7 +144,8 @@ const struct pebs_place *pebs_decoder_new_place(struct pebs_decoder *decoder, st
 		return NULL;
 	place.symbol = symbol.name;
 	place.symbol_start = symbol.name ? symbol.start : UINT64_MAX;
-	if ((decoder->flags & PEBS_DECODE_LINES) && pebs_lookup_line(dsos, dso, offset, &place.line))
+	if ((decoder->flags & PEBS_DECODE_LINES) &&
+	    pebs_lookup_line(dsos, dso, offset, &place.line))
 		return NULL;
 	index = add_place(decoder, dso, &place);
 	if (index < 0 || pebs_memo_add(&decoder->memo, dso->number, offset, index))

@@ -33,6 +33,8 @@ struct pebs_decoder {
 /*
  * Applies the changes before the next samples, and makes those @due. Returns 1, 0 if the queue
  * must be filled first, or an error.
+ *
+ * Every sample of every report passes through here, so this is the one place for a filter.
  */
 int pebs_decoder_advance(struct pebs_decoder *decoder);
 

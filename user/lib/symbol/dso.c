@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Keeps the DSOs of a recording, and the files that the user named. */
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -112,6 +113,19 @@ struct pebs_elf_id pebs_dso_recorded_id(const struct pebs_dsos *dsos, const stru
 		memcpy(id.bytes, noted->id, noted->size);
 	}
 	return id;
+}
+
+bool pebs_dso_spell_build(char text[PEBS_DSO_BUILD_TEXT], const struct pebs_dsos *dsos,
+			  const struct pebs_dso *dso)
+{
+	struct pebs_elf_id id = pebs_dso_recorded_id(dsos, dso);
+
+	/* A file system uses an inode's number again, but not with the same generation. */
+	snprintf(text, PEBS_DSO_BUILD_TEXT, "%" PRIx64 "/%" PRIx64, dso->key.inode,
+		 dso->key.generation);
+	for (size_t i = 0; i < id.size; i++)
+		snprintf(text + 2 * i, PEBS_DSO_BUILD_TEXT - 2 * i, "%02x", id.bytes[i]);
+	return id.size || dso->key.generation;
 }
 
 int pebs_dso_complain(struct pebs_dsos *dsos, struct pebs_dso *dso, const char *format, ...)

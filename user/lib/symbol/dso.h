@@ -10,7 +10,8 @@
 #include "symbol/symtab.h"
 #include "sys/elf-file.h"
 
-#define PEBS_MAX_DSOS ((1U << 20) - 1)
+#define PEBS_MAX_DSOS	    ((1U << 20) - 1)
+#define PEBS_DSO_BUILD_TEXT (2 * PEBS_BUILD_ID_SIZE + 1)
 
 /* The comments say what an offset in it counts from. */
 enum pebs_dso_kind {
@@ -98,6 +99,10 @@ int pebs_dsos_get(struct pebs_dsos *dsos, const struct pebs_dso_key *key, struct
 
 /* The build id that the recording has for @dso, in its maps or in its header. */
 struct pebs_elf_id pebs_dso_recorded_id(const struct pebs_dsos *dsos, const struct pebs_dso *dso);
+
+/* Text that is the same for two DSOs only if they are one build. False if nothing shows that. */
+bool pebs_dso_spell_build(char text[PEBS_DSO_BUILD_TEXT], const struct pebs_dsos *dsos,
+			  const struct pebs_dso *dso);
 
 /* Notes why @dso has no names. It is said only if they are asked for. */
 PEBS_PRINTF(3)

@@ -287,10 +287,10 @@ bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *d
 
 	search.has_crc = link;
 	found = try_given(&search, link ?: "") || try_debug_root(&search, ".debug") ||
-		     (link && try_debuglink(&search, link)) || try_cache(&search, "debug") ||
-		     try_cache(&search, "elf") ||
-		     try_path(&search, "%s" DEBUG_ROOT "%s.debug", dsos->symfs, dso->key.path) ||
-		     try_path(&search, "%s" DEBUG_ROOT "%s", dsos->symfs, dso->key.path);
+		(link && try_debuglink(&search, link)) || try_cache(&search, "debug") ||
+		try_cache(&search, "elf") ||
+		try_path(&search, "%s" DEBUG_ROOT "%s.debug", dsos->symfs, dso->key.path) ||
+		try_path(&search, "%s" DEBUG_ROOT "%s", dsos->symfs, dso->key.path);
 	if (found && path)
 		memcpy(path, search.path, sizeof(search.path));
 	return found;

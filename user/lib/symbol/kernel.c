@@ -149,7 +149,8 @@ static int read_kallsyms(struct pebs_dsos *dsos)
 	dsos->tried_kallsyms = true;
 	fd = open_kallsyms(dsos, &problem);
 	if (fd >= 0) {
-		err = pebs_text_file_each_line(fd, add_line, &reader) ?: close_table(&reader.kernel);
+		err = pebs_text_file_each_line(fd, add_line, &reader) ?:
+									close_table(&reader.kernel);
 		problem = check_table(dsos, &reader.kernel);
 		close(fd);
 	}
@@ -187,7 +188,8 @@ static int match_module(void *context, const char *text, size_t length)
 	struct loaded_module *module = context;
 	struct pebs_modules_line line;
 
-	if (!pebs_tables_parse_modules(&line, text, length) || !pebs_span_is(line.name, module->name))
+	if (!pebs_tables_parse_modules(&line, text, length) ||
+	    !pebs_span_is(line.name, module->name))
 		return 0;
 	module->address = line.address;
 	return 1;

@@ -95,7 +95,8 @@ int pebs_lookup_load_symbols(struct pebs_dsos *dsos, struct pebs_dso *dso)
 	else if (dso->key.kind == PEBS_DSO_KERNEL)
 		err = load_elf(dsos, dso) ?: pebs_kernel_load(dsos, dso);
 	else if (dso->key.kind == PEBS_DSO_MODULE)
-		err = pebs_lookup_load_symbols(dsos, dsos->kernel) ?: pebs_kernel_load_module(dsos, dso);
+		err = pebs_lookup_load_symbols(dsos, dsos->kernel) ?:
+			      pebs_kernel_load_module(dsos, dso);
 	if (dso->key.kind == PEBS_DSO_MODULE && !dso->symbols.entries.count)
 		voice_complaint(dsos, dsos->kernel);
 	voice_complaint(dsos, dso);
@@ -116,7 +117,7 @@ static bool address_of(const struct pebs_dso *dso, uint64_t offset, uint64_t *ad
 }
 
 int pebs_lookup_function(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset,
-		      struct pebs_symbol *symbol)
+			 struct pebs_symbol *symbol)
 {
 	int err = pebs_lookup_load_symbols(dsos, dso);
 	uint64_t address;
@@ -143,7 +144,7 @@ int pebs_lookup_function(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t 
 }
 
 int pebs_lookup_variable(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t address,
-		      struct pebs_symbol *symbol)
+			 struct pebs_symbol *symbol)
 {
 	int err = pebs_lookup_load_symbols(dsos, dso);
 
@@ -176,7 +177,8 @@ static int load_lines(struct pebs_dsos *dsos, struct pebs_dso *dso)
 	return 0;
 }
 
-int pebs_lookup_line(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset, const char **line)
+int pebs_lookup_line(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset,
+		     const char **line)
 {
 	int err = pebs_lookup_load_symbols(dsos, dso);
 	uint64_t address;

@@ -1,119 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Counts samples into rows. */
+/* The fast way to count: from a sample's event, DSO and offset straight to its row. */
 #include <stdlib.h>
 
-#include "report/histogram.h"
+#include "report/shortcuts.h"
 
-#define PLACE_KEYS  (BIT(PEBS_KEY_EVENT + 1) - 1)
 #define EVENT_SHIFT 20
 
 _Static_assert(PEBS_MAX_DSOS < BIT(EVENT_SHIFT) && PEBS_STREAM_MAX_EVENTS <= BIT(32 - EVENT_SHIFT),
 	       "a DSO and an event must fit in the owner of a shortcut");
-
-struct wanted {
-	const struct pebs_cell *cell;
-	size_t size;
-};
-
-static bool has_cells(const void *item, const void *key)
-{
-	const struct pebs_row_entry *entry = item;
-	const struct wanted *wanted = key;
-
-	return !memcmp(entry->cell, wanted->cell, wanted->size);
-}
-
-static int add_row(struct pebs_histogram *histogram, const struct pebs_cells *cells, uint64_t hash,
-		   uint32_t event)
-{
-	size_t index = histogram->counts.count, size = histogram->keys.count * sizeof(cells->at[0]);
-	bool is_memory = histogram->keys.set & PEBS_MEMORY_KEYS;
-	struct pebs_row_entry *entry;
-
-	if (index == PEBS_MAX_ROWS)
-		return pebs_fail(-E2BIG,
-				 "the histogram has over %u rows; use fewer or coarser keys",
-				 PEBS_MAX_ROWS);
-	if (pebs_array_reserve(&histogram->counts, index + 1) ||
-	    (is_memory && pebs_array_reserve(&histogram->memory, index + 1)))
-		return -ENOMEM;
-	entry = malloc(sizeof(*entry) + size);
-	if (!entry || pebs_hash_add(&histogram->entries, hash, entry)) {
-		free(entry);
-		return pebs_no_memory();
-	}
-	*entry = (struct pebs_row_entry){ .index = index, .event = event };
-	memcpy(entry->cell, cells->at, size);
-	histogram->counts.at[histogram->counts.count++] = 0;
-	if (is_memory)
-		histogram->memory.at[histogram->memory.count++] = (struct pebs_row_memory){
-			.mapping = cells->mapping,
-			.variable = cells->variable,
-		};
-	return index;
-}
-
-static int count_memory(struct pebs_histogram *histogram, struct pebs_row_memory *memory,
-			const struct pebs_cells *cells, uint64_t weight)
-{
-	if (memory->mapping != cells->mapping)
-		memory->mapping = NULL;
-	if (memory->variable != cells->variable)
-		memory->variable = NULL;
-	if (!weight)
-		return 0;
-	histogram->has_latency = true;
-	return pebs_latency_add(&memory->latency, weight);
-}
-
-/* Gives the index of the sample's row, or an error. */
-static int count_sample(struct pebs_histogram *histogram, const struct pebs_sample *sample)
-{
-	struct pebs_cells cells;
-	struct wanted wanted = { cells.at, histogram->keys.count * sizeof(cells.at[0]) };
-	int row = pebs_keys_evaluate(&histogram->keys, histogram->decoder, sample, &cells);
-	const struct pebs_row_entry *entry;
-	uint64_t hash;
-
-	if (row)
-		return row;
-	hash = pebs_hash_bytes(wanted.cell, wanted.size);
-	entry = pebs_hash_find(&histogram->entries, hash, has_cells, &wanted);
-	row = entry ? (int)entry->index : add_row(histogram, &cells, hash, sample->event);
-	if (row < 0)
-		return row;
-	histogram->counts.at[row]++;
-	histogram->event_samples[sample->event]++;
-	if (!histogram->memory.count)
-		return row;
-	return count_memory(histogram, &histogram->memory.at[row], &cells, sample->weight) ?: row;
-}
-
-static int check_keys(struct pebs_histogram *histogram)
-{
-	histogram->checked_keys = true;
-	for (size_t i = 0; i < histogram->keys.count; i++) {
-		const struct pebs_choice *key = &pebs_keys[histogram->keys.at[i]];
-
-		if (key->needs && !pebs_is_recorded(histogram->decoder->stream, key->needs))
-			return pebs_choice_unrecorded(key);
-	}
-	return 0;
-}
-
-static int count_by_any_keys(struct pebs_histogram *histogram)
-{
-	struct pebs_sample sample;
-	int result;
-
-	while ((result = pebs_decoder_step(histogram->decoder, &sample, false)) > 0) {
-		result = histogram->checked_keys ? 0 : check_keys(histogram);
-		result = result ?: count_sample(histogram, &sample);
-		if (result < 0)
-			break;
-	}
-	return result;
-}
 
 /* A sample of the decoder's task, on its way to a shortcut. */
 struct lookup {
@@ -137,7 +31,10 @@ static int add_shortcut(struct pebs_histogram *histogram, const struct lookup *l
 		.tid = task->tid,
 		.misc = lookup->misc,
 	};
-	int row = count_sample(histogram, &sample);
+	struct pebs_named_sample named;
+	int row =
+		pebs_keys_look_up(&named, histogram->decoder, &sample, histogram->rows.keys.any) ?:
+			pebs_rows_add(&histogram->rows, &named);
 
 	if (row < 0)
 		return row;
@@ -156,8 +53,8 @@ static int finish_lookups(struct pebs_histogram *histogram, struct lookups *look
 			pebs_memo_slot(&histogram->shortcuts, lookup->owner, lookup->offset);
 
 		if (likely(slot->owner)) {
-			histogram->counts.at[slot->value]++;
-			histogram->event_samples[lookup->owner >> EVENT_SHIFT]++;
+			pebs_rows_add_to(&histogram->rows, slot->value,
+					 lookup->owner >> EVENT_SHIFT);
 		} else {
 			int err = add_shortcut(histogram, lookup);
 
@@ -258,7 +155,7 @@ static int count_due(struct pebs_histogram *histogram, struct pebs_records due)
 	return err ?: finish_lookups(histogram, &lookups);
 }
 
-static int count_by_place(struct pebs_histogram *histogram)
+int pebs_shortcuts_count(struct pebs_histogram *histogram)
 {
 	int result;
 
@@ -268,15 +165,4 @@ static int count_by_place(struct pebs_histogram *histogram)
 			break;
 	}
 	return result;
-}
-
-int pebs_histogram_read(struct pebs_histogram *histogram)
-{
-	int result = pebs_queue_fill(&histogram->decoder->queue);
-
-	if (result <= 0)
-		return result;
-	if (histogram->keys.set & ~PLACE_KEYS)
-		return count_by_any_keys(histogram) ?: 1;
-	return count_by_place(histogram) ?: 1;
 }

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Counts samples into rows, and sorts those. */
+#include <stdlib.h>
+
+#include "report/rows.h"
+
+struct cells {
+	struct pebs_cell at[PEBS_MAX_KEYS];
+	size_t size; /* in bytes */
+	uint64_t hash;
+};
+
+static bool has_cells(const void *item, const void *key)
+{
+	const struct pebs_row_entry *entry = item;
+	const struct cells *cells = key;
+
+	return !memcmp(entry->cell, cells->at, cells->size);
+}
+
+static const struct pebs_row_entry *find_row(const struct pebs_rows *rows, struct cells *cells)
+{
+	cells->hash = pebs_hash_bytes(cells->at, cells->size);
+	return pebs_hash_find(&rows->entries, cells->hash, has_cells, cells);
+}
+
+static void merge_unnamed(const struct pebs_keys *keys, struct cells *cells)
+{
+	static const char others[] = "[other addresses]";
+
+	for (size_t i = 0; i < keys->count; i++)
+		if ((keys->at[i]->flags & PEBS_KEY_IS_SYMBOL) && !cells->at[i].name)
+			cells->at[i] = (struct pebs_cell){ .name = others };
+}
+
+static int add_row(struct pebs_rows *rows, const struct cells *cells,
+		   const struct pebs_named_sample *named)
+{
+	size_t index = rows->counts.count;
+	struct pebs_row_entry *entry;
+
+	if (index == PEBS_MAX_ROWS)
+		return pebs_fail(-E2BIG,
+				 "the histogram has over %u rows; use fewer or coarser keys",
+				 PEBS_MAX_ROWS);
+	if (pebs_array_reserve(&rows->counts, index + 1) ||
+	    (rows->keeps_memory && pebs_array_reserve(&rows->memory, index + 1)))
+		return -ENOMEM;
+	entry = malloc(sizeof(*entry) + cells->size);
+	if (!entry || pebs_hash_add(&rows->entries, cells->hash, entry)) {
+		free(entry);
+		return pebs_no_memory();
+	}
+	*entry = (struct pebs_row_entry){ index, named->sample->event, named->map->dso };
+	memcpy(entry->cell, cells->at, cells->size);
+	rows->counts.at[rows->counts.count++] = 0;
+	if (rows->keeps_memory)
+		rows->memory.at[rows->memory.count++] = (struct pebs_row_memory){
+			.mapping = named->names.mapping,
+			.variable = named->names.variable,
+		};
+	return index;
+}
+
+static int count_memory(struct pebs_rows *rows, struct pebs_row_memory *memory,
+			const struct pebs_named_sample *named)
+{
+	if (memory->mapping != named->names.mapping)
+		memory->mapping = NULL;
+	if (memory->variable != named->names.variable)
+		memory->variable = NULL;
+	if (!named->sample->weight)
+		return 0;
+	rows->has_latency = true;
+	return pebs_latency_add(&memory->latency, named->sample->weight);
+}
+
+int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named)
+{
+	const struct pebs_row_entry *entry;
+	struct cells cells;
+	int index;
+
+	cells.size = rows->keys.count * sizeof(cells.at[0]);
+	for (size_t i = 0; i < rows->keys.count; i++)
+		cells.at[i] = rows->keys.at[i]->cell(named);
+	entry = find_row(rows, &cells);
+	if (!entry && rows->max_unnamed && rows->counts.count >= rows->max_unnamed) {
+		merge_unnamed(&rows->keys, &cells);
+		entry = find_row(rows, &cells);
+	}
+	index = entry ? (int)entry->index : add_row(rows, &cells, named);
+	if (index < 0)
+		return index;
+	pebs_rows_add_to(rows, index, named->sample->event);
+	if (!rows->keeps_memory)
+		return index;
+	return count_memory(rows, &rows->memory.at[index], named) ?: index;
+}
+
+unsigned int pebs_rows_events(const struct pebs_rows *rows)
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows->event_samples); i++)
+		count += rows->event_samples[i] > 0;
+	return count;
+}
+
+/* Names come before bare numbers. */
+static int compare_names(const char *a, const char *b)
+{
+	return a && b && a != b ? strcmp(a, b) : !a - !b;
+}
+
+static int compare_rows(const void *a, const void *b, void *context)
+{
+	const struct pebs_sorted_row *x = a, *y = b;
+	const struct pebs_keys *keys = context;
+	int order = 0;
+
+	if (keys->any & PEBS_KEY_IS_EVENT)
+		order = pebs_compare_numbers(x->entry->event, y->entry->event);
+	order = order ?: pebs_compare_numbers(y->samples, x->samples);
+	for (size_t i = 0; !order && i < keys->count; i++) {
+		const struct pebs_cell *left = &x->entry->cell[i], *right = &y->entry->cell[i];
+
+		order = compare_names(left->name, right->name);
+		order = order ?: compare_names(left->within, right->within);
+		order = order ?: pebs_compare_numbers(left->number, right->number);
+	}
+	return order;
+}
+
+int pebs_rows_sort(const struct pebs_rows *rows, struct pebs_sorted_rows *sorted)
+{
+	sorted->count = 0;
+	if (pebs_array_reserve(sorted, rows->entries.count))
+		return -ENOMEM;
+	for (size_t i = 0; i < rows->entries.size; i++) {
+		const struct pebs_row_entry *entry = rows->entries.slots[i].item;
+
+		if (entry)
+			sorted->at[sorted->count++] =
+				(struct pebs_sorted_row){ rows->counts.at[entry->index], entry };
+	}
+	if (sorted->count)
+		qsort_r(sorted->at, sorted->count, sizeof(*sorted->at), compare_rows,
+			(void *)&rows->keys);
+	return 0;
+}
+
+void pebs_rows_free(struct pebs_rows *rows)
+{
+	for (size_t i = 0; i < rows->memory.count; i++)
+		free(rows->memory.at[i].latency.buckets.at);
+	free(rows->memory.at);
+	free(rows->counts.at);
+	pebs_hash_clear(&rows->entries, free);
+}
