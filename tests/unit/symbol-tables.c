@@ -9,7 +9,7 @@
 #include "unit/support/recording.h"
 
 #define SPACE		       300
-#define PARSE(kind, out, text) pebs_parse_##kind##_line(out, text, strlen(text))
+#define PARSE(kind, out, text) pebs_tables_parse_##kind(out, text, strlen(text))
 
 static void a_hash_table_finds_what_was_added_and_not_removed(void **state)
 {
