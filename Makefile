@@ -29,7 +29,7 @@ module: ## Build simple-pebs.ko for the running kernel, or for the one in KDIR
 clean: ## Remove all that was built
 	$(Q)rm -rf build
 	$(Q)rm -f *.ko *.o *.mod *.mod.c .*.o .*.cmd Module.symvers modules.order \
-		module/*.o module/.*.cmd module/.*.d
+		module/*.o module/.*.cmd module/.*.d module/*/*.o module/*/.*.cmd module/*/.*.d
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | sort | expand -t 18

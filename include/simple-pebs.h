@@ -20,8 +20,11 @@
 #ifndef SIMPLE_PEBS_H
 #define SIMPLE_PEBS_H
 
+/* On another system, module/portable/portable.h defines the types. */
+#ifdef __linux__
 #include <linux/ioctl.h>
 #include <linux/types.h>
+#endif
 
 #define SIMPLE_PEBS_DEVICE	"/dev/simple-pebs"
 #define SIMPLE_PEBS_ABI_VERSION 1

@@ -70,6 +70,7 @@ install-dkms: ## Install the module's source for DKMS
 	$(Q)$(call put,$(dkmsdir),Kbuild)
 	$(Q)$(call put,$(dkmsdir)/include,include/simple-pebs.h)
 	$(Q)$(call put,$(dkmsdir)/module,$(wildcard module/*.[ch]))
+	$(Q)$(call put,$(dkmsdir)/module/portable,$(wildcard module/portable/*.[ch]))
 	$(Q)sed 's/#MODULE_VERSION#/$(VERSION)/' debian/simple-pebs-dkms.dkms | \
 		$(call put_output,$(dkmsdir)/dkms.conf)
 	@echo "Installed in $(DESTDIR)$(dkmsdir). Next: sudo dkms install simple-pebs/$(VERSION)"

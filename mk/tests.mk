@@ -7,8 +7,7 @@ TEST_INCLUDES := -Iuser/lib -Itests -I.
 UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard tests/unit/*.c))
 UNIT_SUPPORT := $(wildcard tests/unit/support/*.c)
 # The parts of the module that use no Linux interface.
-PORTABLE_SOURCES := $(wildcard module/record.c module/ring.c module/sample.c module/output.c \
-	module/budget.c)
+PORTABLE_SOURCES := $(wildcard module/portable/*.c)
 TEST_PROGRAMS := $(patsubst %.c,build/tests/bin/%, \
 	$(notdir $(wildcard tests/machine/workloads/*.c tests/guest/programs/*.c)))
 

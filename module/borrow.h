@@ -3,7 +3,7 @@
 #ifndef SIMPLE_PEBS_BORROW_H
 #define SIMPLE_PEBS_BORROW_H
 
-#include "portable.h"
+#include "portable/portable.h"
 
 /*
  * perf keeps copies of several registers and skips writes that it thinks redundant, so each must

@@ -5,7 +5,7 @@
 
 #include "borrow.h"
 #include "ds.h"
-#include "output.h"
+#include "portable/output.h"
 
 /* Context, for all but counters_init(): on the CPU concerned, in an NMI or with interrupts off. */
 struct counters {

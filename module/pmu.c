@@ -6,7 +6,7 @@
 
 #include "compat.h"
 #include "pmu.h"
-#include "record.h"
+#include "portable/record.h"
 
 #define LEAF_FEATURES	   0x01
 #define LEAF_MORE_FEATURES 0x07

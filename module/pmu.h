@@ -3,7 +3,7 @@
 #ifndef SIMPLE_PEBS_PMU_H
 #define SIMPLE_PEBS_PMU_H
 
-#include "portable.h"
+#include "portable/portable.h"
 
 /* Meets every erratum's minimum, and that of precise distribution. */
 #define PMU_MIN_PERIOD 128

@@ -7,7 +7,7 @@
 #include <linux/irq_work.h>
 #include <linux/wait.h>
 
-#include "budget.h"
+#include "portable/budget.h"
 #include "counters.h"
 
 /*

@@ -3,7 +3,7 @@
 #ifndef SIMPLE_PEBS_SETUP_H
 #define SIMPLE_PEBS_SETUP_H
 
-#include "output.h"
+#include "portable/output.h"
 #include "pmu.h"
 
 /* 64 MiB. A CPU has one capture at most, so this also bounds the memory of all rings. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Fuzzes the driver's decoder of hardware records. The first byte picks the format. */
 #include "fuzz.h"
-#include "module/record.h"
+#include "module/portable/record.h"
 #include "record/types.h"
 
 static void use_record(const struct record *record, const void *buffer, size_t size)

@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "module/budget.h"
-#include "module/output.h"
+#include "module/portable/budget.h"
+#include "module/portable/output.h"
 #include "record/ring.h"
 #include "support/hardware.h"
 

@@ -3,7 +3,7 @@
 #ifndef SUPPORT_HARDWARE_H
 #define SUPPORT_HARDWARE_H
 
-#include "module/record.h"
+#include "module/portable/record.h"
 
 /* What every made record holds, beside its arguments. */
 #define MADE_ADDRESS		   0x7f0000001040
