@@ -53,7 +53,11 @@ static void free_dso(void *item)
 {
 	struct pebs_dso *dso = item;
 
-	pebs_source_lines_close(dso->lines);
+	pebs_debug_info_close(dso->debug_info);
+	dwarf_cfi_end(dso->eh_frame);
+	if (dso->image)
+		pebs_elf_close(dso->image);
+	free(dso->image);
 	pebs_symtab_clear(&dso->symbols);
 	free(dso->loads.at);
 	free(dso);

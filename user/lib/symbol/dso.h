@@ -6,7 +6,7 @@
 #include <pebs.h>
 #include <time.h>
 
-#include "symbol/source-lines.h"
+#include "symbol/debug-info.h"
 #include "symbol/symtab.h"
 #include "sys/elf-file.h"
 
@@ -48,14 +48,17 @@ struct pebs_dso {
 	struct pebs_sighting seen;
 
 	/* Nothing is read until an address hits. */
-	bool tried_file, tried_symbols, tried_lines;
+	bool tried_file, tried_symbols, tried_debug_info, tried_image;
 	const char *file;      /* the verified file, or NULL */
 	const char *complaint; /* why there is none, until that has been said */
 	bool is_stripped;      /* so a debug file would give more names */
 	PEBS_ARRAY(GElf_Phdr) loads;
 	uint64_t shift; /* without @loads: added to an offset, gives the address in @symbols */
 	struct pebs_symtab symbols;
-	struct pebs_source_lines *lines;
+	struct pebs_debug_info *debug_info;
+	const char *debug_problem; /* why debug information that exists cannot be used */
+	struct pebs_elf *image;	   /* the file, mapped, once its code or its frames are needed */
+	Dwarf_CFI *eh_frame;
 	uint64_t jit_bytes; /* of the JIT map that are in @symbols */
 	time_t jit_read_at;
 };
@@ -85,6 +88,7 @@ struct pebs_dsos {
 
 	unsigned int nr_complaints;
 	bool said_stripped, said_no_lines;
+	unsigned int unwind_warnings; /* a bit for each that was given */
 };
 
 int pebs_dsos_init(struct pebs_dsos *dsos, const struct pebs_stream *stream,

@@ -271,8 +271,7 @@ static bool try_debuglink(struct search *search, const char *link)
 }
 
 bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *dso,
-			  const struct pebs_elf *elf, const char *section, struct pebs_elf *debug,
-			  char *path)
+			  const struct pebs_elf *elf, const char *section, struct pebs_elf *debug)
 {
 	struct search search = {
 		.dsos = dsos,
@@ -283,15 +282,11 @@ bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *d
 		.section = section,
 	};
 	const char *link = dwelf_elf_gnu_debuglink(elf->elf, &search.crc);
-	bool found;
 
 	search.has_crc = link;
-	found = try_given(&search, link ?: "") || try_debug_root(&search, ".debug") ||
-		(link && try_debuglink(&search, link)) || try_cache(&search, "debug") ||
-		try_cache(&search, "elf") ||
-		try_path(&search, "%s" DEBUG_ROOT "%s.debug", dsos->symfs, dso->key.path) ||
-		try_path(&search, "%s" DEBUG_ROOT "%s", dsos->symfs, dso->key.path);
-	if (found && path)
-		memcpy(path, search.path, sizeof(search.path));
-	return found;
+	return try_given(&search, link ?: "") || try_debug_root(&search, ".debug") ||
+	       (link && try_debuglink(&search, link)) || try_cache(&search, "debug") ||
+	       try_cache(&search, "elf") ||
+	       try_path(&search, "%s" DEBUG_ROOT "%s.debug", dsos->symfs, dso->key.path) ||
+	       try_path(&search, "%s" DEBUG_ROOT "%s", dsos->symfs, dso->key.path);
 }

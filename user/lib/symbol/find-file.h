@@ -13,13 +13,9 @@
  */
 int pebs_find_file(struct pebs_dsos *dsos, struct pebs_dso *dso, struct pebs_elf *elf);
 
-/*
- * Opens a debug file of @elf that has @section. Copies its path, of up to PATH_MAX bytes, to
- * @path unless that is NULL.
- */
+/* Opens a debug file of @elf that has @section. */
 bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *dso,
-			  const struct pebs_elf *elf, const char *section, struct pebs_elf *debug,
-			  char *path);
+			  const struct pebs_elf *elf, const char *section, struct pebs_elf *debug);
 
 /* The path of @leaf, such as "elf" or "kallsyms", in perf's cache of files by build id. */
 bool pebs_find_in_cache(char path[PATH_MAX], const struct pebs_elf_id *id, const char *leaf);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Finds the names at an offset in a DSO. Its symbols and lines are loaded at the first hit. */
-#include <limits.h>
+#include <stdlib.h>
 
 #include "symbol/elf-symbols.h"
 #include "symbol/find-file.h"
@@ -55,7 +55,7 @@ static int add_elf_symbols(struct pebs_dsos *dsos, struct pebs_dso *dso, const s
 	int found = pebs_elf_add_symbols(&dso->symbols, elf, SHT_SYMTAB);
 	struct pebs_elf debug;
 
-	if (!found && pebs_find_debug_file(dsos, dso, elf, ".symtab", &debug, NULL)) {
+	if (!found && pebs_find_debug_file(dsos, dso, elf, ".symtab", &debug)) {
 		found = pebs_elf_add_symbols(&dso->symbols, &debug, SHT_SYMTAB);
 		pebs_elf_close(&debug);
 	} else if (found >= 0) {
@@ -103,7 +103,7 @@ int pebs_lookup_load_symbols(struct pebs_dsos *dsos, struct pebs_dso *dso)
 	return err ?: pebs_symtab_sort(&dso->symbols);
 }
 
-static bool address_of(const struct pebs_dso *dso, uint64_t offset, uint64_t *address)
+bool pebs_lookup_address(const struct pebs_dso *dso, uint64_t offset, uint64_t *address)
 {
 	*address = offset + dso->shift;
 	for (size_t i = 0; i < dso->loads.count; i++) {
@@ -125,7 +125,7 @@ int pebs_lookup_function(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t 
 	*symbol = (struct pebs_symbol){ 0 };
 	if (dso->key.kind == PEBS_DSO_KSYMBOL)
 		symbol->name = dso->name;
-	if (err || symbol->name || !address_of(dso, offset, &address))
+	if (err || symbol->name || !pebs_lookup_address(dso, offset, &address))
 		return err;
 	err = pebs_symtab_find(&dso->symbols, dsos->strings, address, symbol);
 	if (!err && !symbol->name && dso->key.kind == PEBS_DSO_JIT) {
@@ -154,39 +154,106 @@ int pebs_lookup_variable(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t 
 	return err;
 }
 
-static int load_lines(struct pebs_dsos *dsos, struct pebs_dso *dso)
+static int open_debug_info(struct pebs_dsos *dsos, struct pebs_dso *dso, struct pebs_elf *elf)
+{
+	int err = pebs_debug_info_open(&dso->debug_info, elf);
+
+	if (!err || err == -ENOMEM)
+		return err;
+	dso->debug_problem = pebs_intern(dsos->strings, pebs_error());
+	return dso->debug_problem ? 0 : -ENOMEM;
+}
+
+int pebs_lookup_load_debug_info(struct pebs_dsos *dsos, struct pebs_dso *dso)
 {
 	struct pebs_elf elf, debug;
-	char path[PATH_MAX];
-	int found = dso->file ? open_file(dsos, dso, &elf) : 0;
+	GElf_Shdr header;
+	int found;
 
-	dso->tried_lines = true;
+	if (dso->tried_debug_info)
+		return 0;
+	dso->tried_debug_info = true;
+	found = pebs_lookup_load_symbols(dsos, dso);
+	if (!found && dso->file)
+		found = open_file(dsos, dso, &elf);
 	if (found <= 0)
 		return found;
-	dso->lines = pebs_source_lines_open(dso->file);
-	if (!dso->lines && pebs_find_debug_file(dsos, dso, &elf, ".debug_line", &debug, path)) {
-		dso->lines = pebs_source_lines_open(path);
-		pebs_elf_close(&debug);
-	}
+	if (pebs_elf_section(&elf, ".debug_line", 0, &header))
+		return open_debug_info(dsos, dso, &elf);
+	found = pebs_find_debug_file(dsos, dso, &elf, ".debug_line", &debug);
 	pebs_elf_close(&elf);
-	if (!dso->lines && !dsos->said_no_lines && dso->key.kind == PEBS_DSO_FILE) {
-		dsos->said_no_lines = true;
+	return found ? open_debug_info(dsos, dso, &debug) : 0;
+}
+
+static void explain_no_lines(struct pebs_dsos *dsos, const struct pebs_dso *dso)
+{
+	if (dsos->said_no_lines || !dso->file || dso->key.kind != PEBS_DSO_FILE)
+		return;
+	dsos->said_no_lines = true;
+	if (dso->debug_problem)
+		pebs_warn("no line numbers for %s: %s", dso->key.path, dso->debug_problem);
+	else
 		pebs_warn("%s has no line numbers: build it with -g, or install its debug symbols",
 			  dso->key.path);
-	}
-	return 0;
 }
 
 int pebs_lookup_line(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset,
 		     const char **line)
 {
-	int err = pebs_lookup_load_symbols(dsos, dso);
+	int err = pebs_lookup_load_debug_info(dsos, dso);
 	uint64_t address;
 
 	*line = NULL;
-	if (!err && !dso->tried_lines)
-		err = load_lines(dsos, dso);
-	if (err || !dso->lines || !address_of(dso, offset, &address))
+	if (!err && !dso->debug_info)
+		explain_no_lines(dsos, dso);
+	if (err || !dso->debug_info || !pebs_lookup_address(dso, offset, &address))
 		return err;
-	return pebs_source_lines_find(dso->lines, dsos->strings, address, line);
+	return pebs_source_lines_find(dso->debug_info, dsos->strings, address, line);
+}
+
+int pebs_lookup_inlines(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset,
+			struct pebs_inline frames[PEBS_MAX_INLINES])
+{
+	int err = pebs_lookup_load_debug_info(dsos, dso);
+	uint64_t address;
+
+	if (err || !dso->debug_info || !pebs_lookup_address(dso, offset, &address))
+		return err;
+	return pebs_source_lines_inlines(dso->debug_info, dsos->strings, address, frames);
+}
+
+int pebs_lookup_load_image(struct pebs_dsos *dsos, struct pebs_dso *dso)
+{
+	struct pebs_elf elf;
+	int found;
+
+	if (dso->tried_image)
+		return 0;
+	dso->tried_image = true;
+	found = pebs_lookup_load_symbols(dsos, dso);
+	if (!found && dso->file && dso != dsos->kernel)
+		found = open_file(dsos, dso, &elf);
+	if (found <= 0)
+		return found;
+	dso->image = pebs_elf_map(&elf) ? NULL : malloc(sizeof(elf));
+	if (!dso->image) {
+		pebs_elf_close(&elf);
+		return pebs_no_memory();
+	}
+	pebs_elf_close_fd(&elf);
+	*dso->image = elf;
+	dso->eh_frame = dwarf_getcfi_elf(elf.elf);
+	return 0;
+}
+
+int pebs_lookup_code(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t offset,
+		     const uint8_t **code, size_t *size)
+{
+	int err = pebs_lookup_load_image(dsos, dso);
+	size_t file_size = 0;
+	const char *bytes = dso->image ? elf_rawfile(dso->image->elf, &file_size) : NULL;
+
+	*size = bytes && offset < file_size ? file_size - offset : 0;
+	*code = *size ? (const uint8_t *)bytes + offset : NULL;
+	return err;
 }

@@ -1,102 +1,94 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Finds the line of an address through libdw. */
-#include <elfutils/libdw.h>
+/* Finds the line of an address, and the calls that were inlined there. */
+#include <dwarf.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "base/io.h"
+#include "symbol/demangle.h"
 #include "symbol/source-lines.h"
-#include "sys/elf-file.h"
 
-struct range {
-	uint64_t start, end;
-	Dwarf_Die unit;
-};
-
-/* libdw's own index of units is .debug_aranges, which not every compiler writes. */
-struct pebs_source_lines {
-	Dwarf *dwarf;
-	PEBS_ARRAY(struct range) ranges;
-};
-
-static int compare_ranges(const void *a, const void *b)
+static int spell_line(struct pebs_strings *strings, const char *file, int number, const char **line)
 {
-	const struct range *x = a, *y = b;
-
-	return (x->start > y->start) - (x->start < y->start);
+	*line = file ? pebs_intern_format(strings, "%s:%d", basename(file), number) : NULL;
+	return *line || !file ? 0 : -ENOMEM;
 }
 
-static int compare_to_range(const void *key, const void *item)
-{
-	const struct range *range = item;
-	uint64_t address = *(const uint64_t *)key;
-
-	return (address >= range->end) - (address < range->start);
-}
-
-static int index_units(struct pebs_source_lines *lines)
-{
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die;
-
-	while (!dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL)) {
-		Dwarf_Addr base, start, end;
-		ptrdiff_t at = 0;
-
-		while ((at = dwarf_ranges(&die, at, &base, &start, &end)) > 0) {
-			/* Linkers leave the ranges of discarded code at address 0. */
-			if (!start || start >= end)
-				continue;
-			if (pebs_array_reserve(&lines->ranges, lines->ranges.count + 1))
-				return -ENOMEM;
-			lines->ranges.at[lines->ranges.count++] = (struct range){ start, end, die };
-		}
-	}
-	if (!lines->ranges.count)
-		return -ENOENT;
-	qsort(lines->ranges.at, lines->ranges.count, sizeof(struct range), compare_ranges);
-	return 0;
-}
-
-struct pebs_source_lines *pebs_source_lines_open(const char *path)
-{
-	struct pebs_source_lines *lines = calloc(1, sizeof(*lines));
-	int fd = lines ? pebs_open_regular(path) : -1;
-
-	if (fd >= 0) {
-		/* This maps the file. A recording may name more files than can stay open. */
-		lines->dwarf = dwarf_begin(fd, DWARF_C_READ);
-		if (lines->dwarf)
-			elf_cntl(dwarf_getelf(lines->dwarf), ELF_C_FDDONE);
-		close(fd);
-		if (lines->dwarf && !index_units(lines))
-			return lines;
-	}
-	pebs_source_lines_close(lines);
-	return NULL;
-}
-
-int pebs_source_lines_find(struct pebs_source_lines *lines, struct pebs_strings *strings,
+int pebs_source_lines_find(struct pebs_debug_info *info, struct pebs_strings *strings,
 			   uint64_t address, const char **line)
 {
-	struct range *range = bsearch(&address, lines->ranges.at, lines->ranges.count,
-				      sizeof(*range), compare_to_range);
-	Dwarf_Line *row = range ? dwarf_getsrc_die(&range->unit, address) : NULL;
-	const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
-	int number;
+	Dwarf_Die unit;
+	int number, found = pebs_debug_info_unit(info, address, &unit);
+	Dwarf_Line *row = found > 0 ? dwarf_getsrc_die(&unit, address) : NULL;
 
 	*line = NULL;
-	if (!file || dwarf_lineno(row, &number))
-		return 0;
-	*line = pebs_intern_format(strings, "%s:%d", basename(file), number);
-	return *line ? 0 : -ENOMEM;
+	if (!row || dwarf_lineno(row, &number))
+		return MIN(found, 0);
+	return spell_line(strings, dwarf_linesrc(row, NULL, NULL), number, line);
 }
 
-void pebs_source_lines_close(struct pebs_source_lines *lines)
+static int find_call_line(struct pebs_strings *strings, Dwarf_Die *call, const char **line)
 {
-	if (!lines)
-		return;
-	dwarf_end(lines->dwarf);
-	free(lines->ranges.at);
-	free(lines);
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, number;
+	Dwarf_Files *files;
+	Dwarf_Die unit;
+
+	*line = NULL;
+	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) ||
+	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &number) ||
+	    dwarf_getsrcfiles(dwarf_diecu(call, &unit, NULL, NULL), &files, NULL))
+		return 0;
+	return spell_line(strings, dwarf_filesrc(files, file, NULL, NULL), number, line);
+}
+
+static const char *name_function(struct pebs_strings *strings, Dwarf_Die *function)
+{
+	Dwarf_Attribute attribute;
+	const char *name = dwarf_formstring(
+		dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute) ?:
+			dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute));
+	char *demangled = name ? pebs_demangle(name) : NULL;
+
+	name = pebs_intern(strings, demangled ?: dwarf_diename(function) ?: "??");
+	free(demangled);
+	return name;
+}
+
+/* Steps from @scope to the block or inlined call in it that holds @address. */
+static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+{
+	for (int end = dwarf_child(scope, scope); !end; end = dwarf_siblingof(scope, scope))
+		if (dwarf_tag(scope) != DW_TAG_subprogram && dwarf_haspc(scope, address) > 0)
+			return true;
+	return false;
+}
+
+int pebs_source_lines_inlines(struct pebs_debug_info *info, struct pebs_strings *strings,
+			      uint64_t address, struct pebs_inline frames[PEBS_MAX_INLINES])
+{
+	Dwarf_Die calls[PEBS_MAX_INLINES], scope;
+	int err, count = pebs_debug_info_function(info, address, &scope);
+
+	if (count <= 0)
+		return count;
+	calls[0] = scope;
+	while (enter_scope(&scope, address)) {
+		if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
+			continue;
+		/* Of more than fit, those just around the innermost are left out. */
+		count += count < PEBS_MAX_INLINES;
+		calls[count - 1] = scope;
+	}
+	if (count == 1)
+		return 0;
+	err = pebs_source_lines_find(info, strings, address, &frames[0].line);
+	for (int i = 0; !err && i < count; i++) {
+		Dwarf_Die *call = &calls[count - 1 - i];
+
+		frames[i].name = name_function(strings, call);
+		if (!frames[i].name)
+			return -ENOMEM;
+		if (i + 1 < count)
+			err = find_call_line(strings, call, &frames[i + 1].line);
+	}
+	return err ?: count;
 }

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A sorted table of symbols, with perf's choice among aliases. */
-#include <libiberty/demangle.h>
 #include <stdlib.h>
 
-#undef ARRAY_SIZE /* libiberty has one too */
+#include "symbol/demangle.h"
 #include "symbol/symtab.h"
 
 #define RADIX_BITS 11
@@ -104,7 +103,7 @@ static const char *spell(struct pebs_symtab *table, struct pebs_strings *strings
 
 	if (name)
 		return name;
-	demangled = raw[0] == '_' ? cplus_demangle(raw, DMGL_NO_OPTS) : NULL;
+	demangled = pebs_demangle(raw);
 	name = demangled ?: raw;
 	/* A stub goes without the version of its function. */
 	name = entry->is_plt ?

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Opens ELF files through libelf, without mapping them. */
+/* Opens ELF files through libelf. */
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -60,6 +60,13 @@ bool pebs_elf_id_equal(const struct pebs_elf_id *a, const struct pebs_elf_id *b)
 	return a->size && b->size && !memcmp(a->bytes, b->bytes, sizeof(a->bytes));
 }
 
+/* Old tools compress .debug_line into .zdebug_line. */
+static bool is_named(const char *section, const char *name)
+{
+	return !strcmp(section, name) ||
+	       (!strncmp(section, ".z", 2) && !strcmp(section + 2, name + 1));
+}
+
 Elf_Scn *pebs_elf_section(const struct pebs_elf *elf, const char *name, unsigned int type,
 			  GElf_Shdr *header)
 {
@@ -71,7 +78,7 @@ Elf_Scn *pebs_elf_section(const struct pebs_elf *elf, const char *name, unsigned
 	while ((section = elf_nextscn(elf->elf, section))) {
 		if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
 			continue;
-		if (name ? !strcmp(elf_strptr(elf->elf, names, header->sh_name) ?: "", name) :
+		if (name ? is_named(elf_strptr(elf->elf, names, header->sh_name) ?: "", name) :
 			   header->sh_type == type)
 			return section;
 	}
@@ -163,6 +170,29 @@ int pebs_elf_open_vdso(struct pebs_elf *elf)
 	if (!image)
 		return pebs_no_memory();
 	return pebs_elf_open_image(elf, memcpy(image, vdso, size), size);
+}
+
+int pebs_elf_map(struct pebs_elf *elf)
+{
+	Elf *mapped;
+
+	if (elf->image)
+		return 0;
+	mapped = elf_begin(elf->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	if (!mapped)
+		return pebs_fail(-ENOEXEC, "%s", elf_errmsg(-1));
+	elf_end(elf->elf);
+	elf->elf = mapped;
+	return 0;
+}
+
+void pebs_elf_close_fd(struct pebs_elf *elf)
+{
+	if (elf->fd < 0)
+		return;
+	elf_cntl(elf->elf, ELF_C_FDREAD);
+	close(elf->fd);
+	elf->fd = -1;
 }
 
 void pebs_elf_close(struct pebs_elf *elf)

@@ -38,6 +38,13 @@ int pebs_elf_open_image(struct pebs_elf *elf, void *image, size_t size);
 /* Reads the vdso of this process. */
 int pebs_elf_open_vdso(struct pebs_elf *elf);
 
+/*
+ * For a file that is kept, of which there may be more than can stay open: the first maps it, and
+ * the second then closes its descriptor. What libelf gave out before the first is gone.
+ */
+int pebs_elf_map(struct pebs_elf *elf);
+void pebs_elf_close_fd(struct pebs_elf *elf);
+
 /* Also accepts one that is zeroed, closed or failed to open. */
 void pebs_elf_close(struct pebs_elf *elf);
 

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Opens DWARF through libdw, and finds the unit and the function of an address. */
+#include <dwarf.h>
+#include <stdlib.h>
+#include <zstd.h>
+
+#include "base/error.h"
+#include "symbol/debug-info.h"
+
+#define COMPRESS_ZSTD	 2 /* ELFCOMPRESS_ZSTD, which glibc has from 2.37 */
+#define MAX_SECTION_SIZE (4ULL << 30)
+
+/* Puts the plain bytes in the place of a section's, since libelf reads zstd only from 0.189. */
+static int inflate_section(struct pebs_debug_info *info, Elf_Scn *section, GElf_Shdr *header,
+			   uint64_t size)
+{
+	size_t skip = gelf_fsize(info->elf.elf, ELF_T_CHDR, 1, EV_CURRENT);
+	Elf_Data *data = elf_getdata(section, NULL);
+	void **plain;
+
+	if (size > MAX_SECTION_SIZE)
+		return pebs_fail(-E2BIG, "a debug section has over %llu bytes", MAX_SECTION_SIZE);
+	plain = pebs_array_add(&info->inflated);
+	if (plain)
+		*plain = malloc(size + 1);
+	if (!plain || !*plain)
+		return pebs_no_memory();
+	if (ZSTD_decompress(*plain, size, (char *)data->d_buf + skip, data->d_size - skip) != size)
+		return pebs_fail(-EBADMSG, "a compressed debug section is damaged");
+	data->d_buf = *plain;
+	data->d_size = size;
+	data->d_type = ELF_T_BYTE;
+	header->sh_flags &= ~SHF_COMPRESSED;
+	gelf_update_shdr(section, header);
+	return 0;
+}
+
+static int inflate_sections(struct pebs_debug_info *info)
+{
+	Elf_Scn *section = NULL;
+	GElf_Chdr packing;
+	GElf_Shdr header;
+	int err = 0;
+
+	while (!err && (section = elf_nextscn(info->elf.elf, section)))
+		if (gelf_getshdr(section, &header) && gelf_getchdr(section, &packing) &&
+		    packing.ch_type == COMPRESS_ZSTD)
+			err = inflate_section(info, section, &header, packing.ch_size);
+	return err;
+}
+
+static int add_range(struct pebs_code_ranges *ranges, uint64_t start, uint64_t end,
+		     const Dwarf_Die *die)
+{
+	/* Linkers leave the ranges of discarded code at address 0. */
+	if (!start || start >= end)
+		return 0;
+	if (pebs_array_reserve(&ranges->list, ranges->list.count + 1))
+		return -ENOMEM;
+	ranges->list.at[ranges->list.count++] = (struct pebs_code_range){ start, end, *die };
+	return 0;
+}
+
+static int add_ranges(Dwarf_Die *die, struct pebs_code_ranges *ranges)
+{
+	Dwarf_Addr base, start, end;
+	ptrdiff_t at = 0;
+	int err = 0;
+
+	while (!err && (at = dwarf_ranges(die, at, &base, &start, &end)) > 0)
+		err = add_range(ranges, start, end, die);
+	return err;
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+	const struct pebs_code_range *x = a, *y = b;
+
+	return pebs_compare_numbers(x->start, y->start);
+}
+
+static void sort_ranges(struct pebs_code_ranges *ranges)
+{
+	if (ranges->list.count)
+		qsort(ranges->list.at, ranges->list.count, sizeof(*ranges->list.at),
+		      compare_ranges);
+}
+
+static int compare_to_range(const void *key, const void *item)
+{
+	const struct pebs_code_range *range = item;
+	uint64_t address = *(const uint64_t *)key;
+
+	return (address >= range->end) - (address < range->start);
+}
+
+static bool find_range(const struct pebs_code_ranges *ranges, uint64_t address, Dwarf_Die *die)
+{
+	const struct pebs_code_range *range = NULL;
+
+	if (ranges->list.count)
+		range = bsearch(&address, ranges->list.at, ranges->list.count, sizeof(*range),
+				compare_to_range);
+	if (range)
+		*die = range->die;
+	return range;
+}
+
+static int index_units(struct pebs_debug_info *info)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+	int err = 0;
+
+	while (!err && !dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		err = add_ranges(&die, &info->units);
+	sort_ranges(&info->units);
+	return err;
+}
+
+int pebs_debug_info_open(struct pebs_debug_info **info, struct pebs_elf *elf)
+{
+	struct pebs_debug_info *made = calloc(1, sizeof(*made));
+	int err;
+
+	if (!made) {
+		pebs_elf_close(elf);
+		return pebs_no_memory();
+	}
+	made->elf = *elf;
+	err = pebs_elf_map(&made->elf) ?: inflate_sections(made);
+	if (!err) {
+		/* libdw learns from the descriptor in which folder the files of split units are. */
+		made->dwarf = dwarf_begin_elf(made->elf.elf, DWARF_C_READ, NULL);
+		pebs_elf_close_fd(&made->elf);
+		err = made->dwarf ? index_units(made) :
+				    pebs_fail(-EBADMSG, "libdw says \"%s\"", dwarf_errmsg(-1));
+	}
+	if (err)
+		pebs_debug_info_close(made);
+	*info = err ? NULL : made;
+	return err;
+}
+
+static void free_ranges(void *item)
+{
+	struct pebs_code_ranges *ranges = item;
+
+	free(ranges->list.at);
+	free(ranges);
+}
+
+void pebs_debug_info_close(struct pebs_debug_info *info)
+{
+	if (!info)
+		return;
+	dwarf_end(info->dwarf);
+	pebs_elf_close(&info->elf);
+	for (size_t i = 0; i < info->inflated.count; i++)
+		free(info->inflated.at[i]);
+	free(info->inflated.at);
+	free(info->units.list.at);
+	pebs_hash_clear(&info->functions, free_ranges);
+	free(info);
+}
+
+int pebs_debug_info_unit(struct pebs_debug_info *info, uint64_t address, Dwarf_Die *unit)
+{
+	return find_range(&info->units, address, unit);
+}
+
+static int add_function(Dwarf_Die *function, void *ranges)
+{
+	return add_ranges(function, ranges) ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+static struct pebs_code_ranges *index_functions(struct pebs_debug_info *info, Dwarf_Die *unit)
+{
+	uint64_t hash = pebs_hash_number(dwarf_dieoffset(unit));
+	struct pebs_code_ranges *functions = pebs_hash_find(&info->functions, hash, NULL, NULL);
+	Dwarf_Die split;
+	uint8_t type;
+
+	if (functions)
+		return functions;
+	functions = calloc(1, sizeof(*functions));
+	if (!functions || pebs_hash_add(&info->functions, hash, functions)) {
+		free(functions);
+		return NULL;
+	}
+	if (!dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
+	    type == DW_UT_skeleton && split.addr)
+		unit = &split;
+	/* Only lack of memory stops the walk, and only then is there an offset to go on from. */
+	if (dwarf_getfuncs(unit, add_function, functions, 0) > 0)
+		return NULL;
+	sort_ranges(functions);
+	return functions;
+}
+
+int pebs_debug_info_function(struct pebs_debug_info *info, uint64_t address, Dwarf_Die *function)
+{
+	const struct pebs_code_ranges *functions;
+	Dwarf_Die unit;
+	int found = pebs_debug_info_unit(info, address, &unit);
+
+	if (found <= 0)
+		return found;
+	functions = index_functions(info, &unit);
+	return functions ? find_range(functions, address, function) : pebs_no_memory();
+}
