@@ -13,6 +13,7 @@
 #define STATE_SEARCH_BYTES (32 * 1024)
 #define VECTOR_GP	   13
 
+#define CR0_PE	     BIT(0)
 #define CR4_PGE	     BIT(7)
 #define PTE_PRESENT  BIT(0)
 #define PTE_WRITABLE BIT(1)
@@ -71,6 +72,11 @@ uint64_t guest_system_reg(struct guest *guest, enum system_reg reg)
 
 	read_register(guest, reg, &value, sizeof(value));
 	return value;
+}
+
+bool guest_in_user_mode(struct guest *guest)
+{
+	return guest_system_reg(guest, CR0) & CR0_PE && FIELD(guest_system_reg(guest, CS), 1, 0);
 }
 
 void guest_xmm(struct guest *guest, unsigned int number, uint64_t value[2])

@@ -23,6 +23,7 @@ enum reg {
 /* Numbers of QEMU's debugger interface. */
 enum system_reg {
 	RFLAGS = 17,
+	CS = 18,
 	CR0 = 27,
 	CR3 = 29,
 	CR4 = 30,
@@ -39,6 +40,7 @@ struct guest {
 
 /* All of these run on the thread of the CPU that they concern. */
 void guest_attach(struct guest *guest, unsigned int index);
+bool guest_in_user_mode(struct guest *guest);
 uint64_t guest_system_reg(struct guest *guest, enum system_reg reg);
 void guest_xmm(struct guest *guest, unsigned int number, uint64_t value[2]);
 uint64_t guest_edx_eax(const struct guest *guest);

@@ -202,7 +202,7 @@ static void on_low_block(unsigned int index G_GNUC_UNUSED, void *data)
 	struct cpu *cpu = running_cpu();
 	bool was_in_use = cpu->tally[TALLY_msr_writes] != cpu->writes_at_reset;
 
-	on_block(cpu, (uintptr_t)data, USER);
+	on_block(cpu, (uintptr_t)data, KERNEL);
 	if (!was_in_use || guest_system_reg(&cpu->guest, CR0) & CR0_PAGING)
 		return;
 	cpu->writes_at_reset = cpu->tally[TALLY_msr_writes];
@@ -258,8 +258,9 @@ static void on_translate(uint64_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb)
 	size_t count = qemu_plugin_tb_n_insns(tb);
 	struct block *block = g_malloc(sizeof(*block) + (count + 1) * sizeof(block->offset[0]));
 	uint64_t start = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, 0));
-	enum ring ring = (int64_t)start < 0 ? KERNEL : USER;
-	qemu_exec_fn *callback = ring == KERNEL ? on_kernel_block : on_user_block;
+	/* QEMU translates a block anew for each privilege level that runs it. */
+	enum ring ring = guest_in_user_mode(&running_cpu()->guest) ? USER : KERNEL;
+	qemu_exec_fn *in_kernel = start < REAL_MODE_END ? on_low_block : on_kernel_block;
 
 	block->count = count;
 	block->last.kind = INSN_OTHER;
@@ -270,7 +271,7 @@ static void on_translate(uint64_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb)
 		block->offset[i + 1] = block->offset[i] + qemu_plugin_insn_size(insn);
 		block->last = hook_insn(insn, ring, block->last.kind);
 	}
-	qemu_plugin_register_vcpu_tb_exec_cb(tb, start < REAL_MODE_END ? on_low_block : callback,
+	qemu_plugin_register_vcpu_tb_exec_cb(tb, ring == USER ? on_user_block : in_kernel,
 					     QEMU_PLUGIN_CB_RW_REGS,
 					     (void *)((uintptr_t)block | count << COUNT_SHIFT));
 }
