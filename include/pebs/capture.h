@@ -13,6 +13,15 @@ enum pebs_source {
 	PEBS_SOURCE_PERF,
 };
 
+/* Where a sample's callers come from. The field PERF_SAMPLE_CALLCHAIN alone stands for _FP. */
+enum pebs_call_graph {
+	PEBS_CALL_GRAPH_NONE,
+	PEBS_CALL_GRAPH_AUTO,  /* _LBR with the driver, _FP through perf */
+	PEBS_CALL_GRAPH_FP,    /* frame pointers; perf only */
+	PEBS_CALL_GRAPH_DWARF, /* a copy of the stack, which readers unwind; perf only */
+	PEBS_CALL_GRAPH_LBR,   /* the CPU's branch records; user code only */
+};
+
 /* pebs_capture_options.flags */
 /* Sample every task while @command runs. */
 #define PEBS_CAPTURE_ALL_TASKS (1U << 0)
@@ -44,6 +53,8 @@ struct pebs_capture_options {
 	uint64_t duration_ns;
 	uint32_t buffer_size;	 /* the driver's hardware buffer, in bytes; a power of two */
 	uint32_t budget_percent; /* of a CPU; default kernel.perf_cpu_time_max_percent */
+	uint32_t call_graph;	 /* enum pebs_call_graph */
+	uint32_t stack_size;	 /* the bytes that PEBS_CALL_GRAPH_DWARF copies; default 8192 */
 };
 
 /*

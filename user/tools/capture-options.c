@@ -9,7 +9,10 @@
 
 #include "capture-options.h"
 
-#define MAX_SIZE (1U << 30)
+#define MAX_SIZE	(1U << 30)
+#define MAX_STACK_SIZE	65528
+#define SECOND		1000000000ULL
+#define MAX_SAMPLE_RATE "/proc/sys/kernel/perf_event_max_sample_rate"
 
 #define XMM_REGISTERS 16
 #define FIRST_XMM_BIT 32 /* each takes two bits of the mask */
@@ -30,6 +33,65 @@ static const struct named_bits branch_filters[] = {
 	{ "u", PERF_SAMPLE_BRANCH_USER },
 	{ "k", PERF_SAMPLE_BRANCH_KERNEL },
 };
+
+const struct unit byte_units[] = {
+	{ "B", 1 }, { "K", 1 << 10 }, { "k", 1 << 10 }, { "M", 1 << 20 }, { "G", 1 << 30 }, {},
+};
+
+const struct unit time_units[] = {
+	{ "s", SECOND }, { "m", 60 * SECOND }, { "h", 3600 * SECOND }, { "d", 86400 * SECOND }, {},
+};
+
+static const struct unit count_units[] = {
+	{ "k", 1000 },
+	{ "K", 1000 },
+	{ "m", 1000000 },
+	{ "M", 1000000 },
+	{ "g", 1000000000 },
+	{ "G", 1000000000 },
+	{},
+};
+
+bool parse_quantity(const char *option, const char *text, const struct unit *units, uint64_t *value)
+{
+	const char *suffix = text + strspn(text, "0123456789.");
+	char *end;
+	long double number = strtold(text, &end);
+
+	while (units->suffix && strcmp(suffix, units->suffix) != 0)
+		units++;
+	if (!units->suffix || end == text || end != suffix)
+		return false;
+	number = number * units->factor + 0.5L;
+	if (number < 1 || number > INT64_MAX)
+		usage_error("%s: %s is too %s", option, text, number < 1 ? "small" : "large");
+	*value = number;
+	return true;
+}
+
+/* A whole number, or one such as 100k. */
+static uint64_t parse_count(const char *option, const char *text)
+{
+	uint64_t count;
+
+	if (parse_quantity(option, text, count_units, &count))
+		return count;
+	return parse_number(option, text, 1, INT64_MAX);
+}
+
+static uint64_t parse_frequency(const char *text)
+{
+	char highest[32] = "";
+	FILE *file;
+
+	if (strcmp(text, "max") != 0)
+		return parse_count("--freq", text);
+	file = fopen(MAX_SAMPLE_RATE, "re");
+	if (!file || fscanf(file, "%31s", highest) != 1)
+		die("cannot read " MAX_SAMPLE_RATE);
+	fclose(file);
+	return parse_count("--freq", highest);
+}
 
 static uint64_t branch_filter_bits(const char *name)
 {
@@ -99,6 +161,45 @@ static uint32_t parse_size(const char *option, const char *text, uint64_t unit)
 	return count * unit;
 }
 
+static void parse_call_graph(struct capture_args *args, const char *text)
+{
+	static const char *const modes[] = { "none", "auto", "fp", "dwarf", "lbr", NULL };
+	struct pebs_capture_options *options = &args->options;
+	const char *size = strchrnul(text, ',');
+	char mode[32];
+
+	snprintf(mode, sizeof(mode), "%.*s", (int)(size - text), text);
+	options->call_graph = parse_keyword("--call-graph", mode, modes);
+	if (*size && options->call_graph != PEBS_CALL_GRAPH_DWARF)
+		usage_error("--call-graph: only dwarf takes a value after a comma");
+	if (*size)
+		options->stack_size =
+			parse_number("--call-graph dwarf", size + 1, 1, MAX_STACK_SIZE);
+	if (options->call_graph == PEBS_CALL_GRAPH_FP ||
+	    options->call_graph == PEBS_CALL_GRAPH_DWARF)
+		args->may_use_perf = true;
+}
+
+/* The text lasts as long as the program. */
+static const char *join_lists(const char *first, const char *second)
+{
+	char *both;
+
+	if (asprintf(&both, "%s,%s", first, second) < 0)
+		die("out of memory");
+	return both;
+}
+
+static pid_t parse_pid(const char *text, pid_t earlier)
+{
+	pid_t pid = strpbrk(text, ", ") ? 0 : parse_number("-p", text, 1, INT_MAX);
+
+	if (!pid || (earlier && earlier != pid))
+		usage_error("-p takes one process, with its descendants: name a common ancestor, "
+			    "or use -a");
+	return pid;
+}
+
 static bool field_option(struct pebs_capture_options *options, int option, const char *value)
 {
 	switch (option) {
@@ -118,7 +219,7 @@ static bool field_option(struct pebs_capture_options *options, int option, const
 		options->branch_type |= parse_names(value, branch_filter_bits);
 		return true;
 	case 'g':
-		options->fields |= PERF_SAMPLE_CALLCHAIN;
+		options->call_graph = options->call_graph ?: PEBS_CALL_GRAPH_AUTO;
 		return true;
 	case 'R':
 		options->flags |= PEBS_CAPTURE_RAW_RECORD;
@@ -135,19 +236,19 @@ static bool target_option(struct pebs_capture_options *options, int option, cons
 {
 	switch (option) {
 	case 'c':
-		options->period = parse_number("-c", value, 1, INT64_MAX);
+		options->period = parse_count("-c", value);
 		return true;
 	case OPTION_FREQ:
-		options->frequency = parse_number("--freq", value, 1, INT_MAX);
+		options->frequency = parse_frequency(value);
 		return true;
 	case 'a':
 		options->flags |= PEBS_CAPTURE_ALL_TASKS;
 		return true;
 	case 'C':
-		options->cpus = value;
+		options->cpus = options->cpus ? join_lists(options->cpus, value) : value;
 		return true;
 	case 'p':
-		options->pid = parse_number("-p", value, 1, INT_MAX);
+		options->pid = parse_pid(value, options->pid);
 		return true;
 	case OPTION_DURATION:
 		options->duration_ns = parse_decimal("--duration", value, 0.001, 1e9) * 1e9;
@@ -189,6 +290,8 @@ bool capture_option(struct capture_args *args, int option, const char *value)
 			usage_error("-e: more than %d events", MAX_EVENT_OPTIONS);
 		args->events[options->nr_events++] = value;
 		options->events = args->events;
+	} else if (option == OPTION_CALL_GRAPH) {
+		parse_call_graph(args, value);
 	} else if (!field_option(options, option, value) &&
 		   !target_option(options, option, value) &&
 		   !method_option(options, option, value)) {

@@ -24,7 +24,8 @@
 struct capture_args {
 	struct pebs_capture_options options;
 	const char *events[MAX_EVENT_OPTIONS];
-	bool given; /* any capture option, or a command */
+	bool given;	   /* any capture option, or a command */
+	bool may_use_perf; /* if the source is left to us, and the driver lacks what is asked for */
 };
 
 #define CAPTURE_ARGS_INIT                                           \
@@ -40,6 +41,7 @@ enum {
 	OPTION_TSC,
 	OPTION_BUFFER_SIZE,
 	OPTION_BUDGET,
+	OPTION_CALL_GRAPH,
 };
 
 #define CAPTURE_LETTERS "e:c:dWI::Rgj:aC:p:m:"
@@ -55,6 +57,7 @@ enum {
 	{ "raw-samples", no_argument, NULL, 'R' },			\
 	{ "tsc", no_argument, NULL, OPTION_TSC },			\
 	{ "branch-filter", required_argument, NULL, 'j' },		\
+	{ "call-graph", required_argument, NULL, OPTION_CALL_GRAPH },	\
 	{ "all-cpus", no_argument, NULL, 'a' },				\
 	{ "cpu", required_argument, NULL, 'C' },			\
 	{ "pid", required_argument, NULL, 'p' },			\
@@ -68,7 +71,7 @@ enum {
 #define CAPTURE_HELP                                                                         \
 	"What to sample:\n"                                                                  \
 	"  -e, --event EVENT       a name from 'pebs list', or perf's syntax; may repeat\n"  \
-	"  -c, --count PERIOD      events between samples (default 100003)\n"                \
+	"  -c, --count PERIOD      events between samples, such as 1M (default 100003)\n"    \
 	"      --freq HZ           samples a second instead; needs --source perf\n"          \
 	"  -p, --pid PID           only this process and its descendants\n"                  \
 	"  -a, --all-cpus          every task, even with a command\n"                        \
@@ -80,7 +83,8 @@ enum {
 	"  -W, --weight            latency\n"                                                \
 	"  -I, --intr-regs[=LIST]  general registers, or those such as ax,r8,xmm0,xmm\n"     \
 	"  -j, --branch-filter F   recent branches: any, any_call, any_ret, cond, u, k...\n" \
-	"  -g                      call chain; needs --source perf\n"                        \
+	"  -g                      callers: lbr with the driver, fp through perf\n"          \
+	"      --call-graph MODE   callers by lbr, fp or dwarf[,STACK_BYTES]\n"              \
 	"      --tsc               time-stamp counter\n"                                     \
 	"  -R, --raw-samples       that, and the record as the hardware wrote it\n"          \
 	"\n"                                                                                 \
@@ -89,6 +93,18 @@ enum {
 	"  -m, --mmap-pages PAGES  the ring of each CPU, in pages or as a size such as 8M\n" \
 	"      --buffer-size SIZE  the hardware buffer of each CPU, such as 256K\n"          \
 	"      --budget PERCENT    pause while the driver takes more of a CPU; 0: never\n"
+
+/* A unit that may follow a number. A list of them ends with a NULL @suffix. */
+struct unit {
+	const char *suffix;
+	uint64_t factor;
+};
+
+extern const struct unit byte_units[], time_units[];
+
+/* False unless @text is a number with one of @units. Ends the program if it is 0 or too large. */
+bool parse_quantity(const char *option, const char *text, const struct unit *units,
+		    uint64_t *value);
 
 /* Takes one result of next_option(). False if it is no capture option. */
 bool capture_option(struct capture_args *args, int option, const char *value);

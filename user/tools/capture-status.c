@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A running capture as the user meets it: signals, the status line and the summary. */
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -62,6 +63,18 @@ static void get_ahead(void)
 		setpriority(PRIO_PROCESS, 0, RECORDER_NICE);
 }
 
+/* The summary names the source, so this needs no word of its own. */
+static int open_any_source(struct pebs_stream **stream, const struct capture_args *args)
+{
+	struct pebs_capture_options options = args->options;
+	int err = pebs_capture_open(stream, &options);
+
+	if (err != -EOPNOTSUPP || !args->may_use_perf || options.source != PEBS_SOURCE_AUTO)
+		return err;
+	options.source = PEBS_SOURCE_PERF;
+	return pebs_capture_open(stream, &options);
+}
+
 struct pebs_stream *open_capture(const struct capture_args *args)
 {
 	struct pebs_stream *stream;
@@ -73,7 +86,7 @@ struct pebs_stream *open_capture(const struct capture_args *args)
 	handle(SIGPIPE, let_write_fail);
 	handle(SIGXFSZ, let_write_fail);
 	status_start();
-	err = pebs_capture_open(&stream, &args->options);
+	err = open_any_source(&stream, args);
 	if (err)
 		exit(options_error(err));
 	get_ahead();

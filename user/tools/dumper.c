@@ -55,7 +55,7 @@ static void parse(struct job *job, int argc, char **argv)
 
 	job->format = bare ? PEBS_FORMAT_BARE : job->path ? PEBS_FORMAT_PERF : PEBS_FORMAT_TEXT;
 	job->path = job->path ?: "-";
-	if (job->format != PEBS_FORMAT_PERF && capture->fields)
+	if (job->format != PEBS_FORMAT_PERF && (capture->fields || capture->call_graph))
 		usage_error("%s holds only IPs: for other fields use -o FILE%s, or 'samples'",
 			    bare ? "a bare file" : "the text", bare ? " without -b" : "");
 	if (job->format != PEBS_FORMAT_TEXT && !strcmp(job->path, "-") && isatty(STDOUT_FILENO))

@@ -68,6 +68,8 @@ struct pebs_capture {
 	uint64_t started, ended, next_round; /* CLOCK_MONOTONIC */
 	uint64_t newest;		     /* the latest time seen in a record from perf */
 	struct pebs_capture_stats totals;    /* once done */
+	int failure;			     /* of the source's finish(), for the last read */
+	char failure_text[512];
 };
 
 /* A warning that is given when the capture starts, and so not at all if it cannot. */

@@ -85,10 +85,11 @@ static int end_command(struct pebs_capture *capture)
 
 static int finish(struct pebs_capture *capture)
 {
-	int err = capture->source->finish ? capture->source->finish(capture) : 0;
+	int err;
 
-	err = err ?: pebs_sideband_finish(capture);
-	err = err ?: pebs_facts_count(capture, &capture->totals);
+	capture->failure = capture->source->finish ? capture->source->finish(capture) : 0;
+	snprintf(capture->failure_text, sizeof(capture->failure_text), "%s", pebs_error());
+	err = pebs_sideband_finish(capture) ?: pebs_facts_count(capture, &capture->totals);
 	if (err)
 		return err;
 	pebs_loop_release(capture);
@@ -211,8 +212,12 @@ int pebs_loop_read(struct pebs_stream *stream, const void **records, size_t *byt
 	while (!capture->batch.size) {
 		int result = next_samples(capture, records, bytes);
 
-		if (result || capture->state == PEBS_CAPTURE_DONE)
+		if (result)
 			return result;
+		if (capture->state == PEBS_CAPTURE_DONE)
+			return capture->failure ?
+				       pebs_fail(capture->failure, "%s", capture->failure_text) :
+				       0;
 		result = advance(capture);
 		if (result)
 			return result;

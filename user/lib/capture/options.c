@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* From a caller's options to the events, fields and CPUs of a capture, whatever its source. */
 #include "capture/options.h"
+#include "capture/source.h"
 
 #define KNOWN_FLAGS                                                               \
 	(PEBS_CAPTURE_ALL_TASKS | PEBS_CAPTURE_PACKED | PEBS_CAPTURE_RAW_RECORD | \
 	 PEBS_CAPTURE_NO_BUDGET | PEBS_CAPTURE_DIVERT_STDOUT)
 
 /* ax to flags, and r8 to r15. */
-#define GENERAL_REGISTERS 0xff03ffULL
-#define ANY_WEIGHT	  (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
-#define BRANCH_MODES	  (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)
+#define GENERAL_REGISTERS  0xff03ffULL
+#define DEFAULT_STACK_SIZE 8192
+#define CALL_STACK_BRANCHES                                                                      \
+	(PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_NO_FLAGS | \
+	 PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_HW_INDEX)
+#define ANY_WEIGHT   (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
+#define BRANCH_MODES (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)
 
 int pebs_options_check(const struct pebs_capture_options *options)
 {
@@ -26,6 +31,11 @@ int pebs_options_check(const struct pebs_capture_options *options)
 		return pebs_fail(-EINVAL, "the sizes of the ring and the buffer are powers of two");
 	if (options->budget_percent > 100)
 		return pebs_fail(-ERANGE, "the budget is above 100%%");
+	if (options->call_graph > PEBS_CALL_GRAPH_LBR)
+		return pebs_fail(-EINVAL, "there is no call graph of kind %u", options->call_graph);
+	if (options->stack_size > PEBS_MAX_RECORD_SIZE)
+		return pebs_fail(-ERANGE, "a sample holds at most %u bytes of the stack",
+				 PEBS_MAX_RECORD_SIZE);
 	return 0;
 }
 
@@ -129,6 +139,35 @@ static uint64_t branch_type(const struct pebs_capture *capture)
 	return type;
 }
 
+/* The fields are those that perf record asks for, so that perf's tools find the callers too. */
+static int choose_call_graph(struct pebs_capture *capture)
+{
+	const struct pebs_capture_options *options = &capture->options;
+	struct perf_event_attr *common = &capture->common;
+	enum pebs_call_graph kind = options->call_graph;
+
+	if (kind == PEBS_CALL_GRAPH_AUTO)
+		kind = capture->source->id == PEBS_SOURCE_DRIVER ? PEBS_CALL_GRAPH_LBR :
+								   PEBS_CALL_GRAPH_FP;
+	if (kind != PEBS_CALL_GRAPH_NONE)
+		common->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (kind == PEBS_CALL_GRAPH_DWARF) {
+		common->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		common->sample_regs_user = GENERAL_REGISTERS;
+		common->sample_stack_user =
+			ALIGN_UP(options->stack_size ?: DEFAULT_STACK_SIZE, sizeof(uint64_t));
+		common->exclude_callchain_user = 1;
+	} else if (kind == PEBS_CALL_GRAPH_LBR) {
+		if (options->fields & PERF_SAMPLE_BRANCH_STACK)
+			return pebs_fail(-EOPNOTSUPP,
+					 "the branch records hold either calls or recent branches: "
+					 "drop -j, or use --call-graph fp");
+		common->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+		common->branch_sample_type = CALL_STACK_BRANCHES;
+	}
+	return 0;
+}
+
 /* Keeps the CPUs that have any event, and names those that an event leaves out. */
 static int choose_cpus(struct pebs_capture *capture)
 {
@@ -176,7 +215,7 @@ int pebs_options_choose_fields(struct pebs_capture *capture)
 		common->sample_regs_intr = options->regs ?: GENERAL_REGISTERS;
 	if (options->fields & PERF_SAMPLE_BRANCH_STACK)
 		common->branch_sample_type = branch_type(capture);
-	return choose_memory_fields(capture) ?: choose_cpus(capture);
+	return choose_call_graph(capture) ?: choose_memory_fields(capture) ?: choose_cpus(capture);
 }
 
 void pebs_options_apply(const struct pebs_capture *capture, struct perf_event_attr *attr)
@@ -186,7 +225,10 @@ void pebs_options_apply(const struct pebs_capture *capture, struct perf_event_at
 	attr->sample_id_all = 1;
 	attr->sample_type = common->sample_type;
 	attr->sample_regs_intr = common->sample_regs_intr;
+	attr->sample_regs_user = common->sample_regs_user;
+	attr->sample_stack_user = common->sample_stack_user;
 	attr->branch_sample_type = common->branch_sample_type;
+	attr->exclude_callchain_user |= common->exclude_callchain_user;
 	/* Newer kernels want privilege for the kernel's half of a chain, even if it stays empty. */
 	if (common->sample_type & PERF_SAMPLE_CALLCHAIN)
 		attr->exclude_callchain_kernel |= attr->exclude_kernel;

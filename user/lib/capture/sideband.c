@@ -65,7 +65,8 @@ static int add_event(struct pebs_capture *capture, int cpu, pid_t tid)
 	pebs_options_apply(capture, &attr);
 	pebs_sideband_request(capture, &attr);
 	attr.sample_type &= TRAILER_FIELDS;
-	attr.sample_regs_intr = attr.branch_sample_type = 0;
+	attr.sample_regs_intr = attr.sample_regs_user = attr.branch_sample_type = 0;
+	attr.sample_stack_user = 0;
 	result = pebs_perf_ring_add(capture, &capture->sideband->rings[cpu], &attr, tid, options);
 	return MIN(result, 0);
 }

@@ -31,7 +31,10 @@ struct pebs_source_ops {
 	/* Fills in the counts of samples, losses, interrupts and pauses. */
 	int (*count)(struct pebs_capture *capture, struct pebs_capture_stats *stats);
 	int (*stop)(struct pebs_capture *capture);
-	/* Optional. Appends its last records to the capture's batch. */
+	/*
+	 * Optional. Appends its last records to the capture's batch, and explains missing samples.
+	 * If it fails, the capture still ends in order, and the last read gives the error.
+	 */
 	int (*finish)(struct pebs_capture *capture);
 	/* Gives the hardware back. Called whenever @source_data is set, also after a failure. */
 	void (*close)(struct pebs_capture *capture);
