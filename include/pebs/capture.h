@@ -33,6 +33,8 @@ enum pebs_call_graph {
 #define PEBS_CAPTURE_NO_BUDGET (1U << 3)
 /* Send @command's standard output to standard error, as ours carries the recording. */
 #define PEBS_CAPTURE_DIVERT_STDOUT (1U << 4)
+/* Follow the allocations of @command, to name their sites. It needs PERF_SAMPLE_ADDR. */
+#define PEBS_CAPTURE_HEAP (1U << 5)
 
 struct pebs_capture_options {
 	uint32_t size;

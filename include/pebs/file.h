@@ -11,6 +11,9 @@ struct pebs_file_options {
 	 */
 	uint32_t nr_elfs;
 	const char *const *elfs;
+	/* More recordings, which the stream gives after the first, as if all were one. */
+	const char *const *more_paths;
+	uint64_t nr_more_paths;
 };
 
 /*

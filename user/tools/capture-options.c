@@ -206,6 +206,10 @@ static bool field_option(struct pebs_capture_options *options, int option, const
 	case 'd':
 		options->fields |= PERF_SAMPLE_ADDR;
 		return true;
+	case OPTION_HEAP:
+		options->flags |= PEBS_CAPTURE_HEAP;
+		options->fields |= PERF_SAMPLE_ADDR;
+		return true;
 	case 'W':
 		options->fields |= PERF_SAMPLE_WEIGHT;
 		return true;

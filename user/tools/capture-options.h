@@ -42,6 +42,7 @@ enum {
 	OPTION_BUFFER_SIZE,
 	OPTION_BUDGET,
 	OPTION_CALL_GRAPH,
+	OPTION_HEAP,
 };
 
 #define CAPTURE_LETTERS "e:c:dWI::Rgj:aC:p:m:"
@@ -52,6 +53,7 @@ enum {
 	{ "count", required_argument, NULL, 'c' },			\
 	{ "freq", required_argument, NULL, OPTION_FREQ },		\
 	{ "data", no_argument, NULL, 'd' },				\
+	{ "heap", no_argument, NULL, OPTION_HEAP },			\
 	{ "weight", no_argument, NULL, 'W' },				\
 	{ "intr-regs", optional_argument, NULL, 'I' },			\
 	{ "raw-samples", no_argument, NULL, 'R' },			\
@@ -80,6 +82,7 @@ enum {
 	"\n"                                                                                 \
 	"What each sample holds, beside IP, task, time and CPU:\n"                           \
 	"  -d, --data              data address; source and latency if the event has them\n" \
+	"      --heap              that, and where the command allocated the data\n"         \
 	"  -W, --weight            latency\n"                                                \
 	"  -I, --intr-regs[=LIST]  general registers, or those such as ax,r8,xmm0,xmm\n"     \
 	"  -j, --branch-filter F   recent branches: any, any_call, any_ret, cond, u, k...\n" \

@@ -19,6 +19,7 @@
 /* In the stream an event's id is its index plus one, and side-band records are the first's. */
 #define PEBS_SIDEBAND_ID 1
 
+struct pebs_heap;
 struct pebs_sideband;
 struct pebs_source_ops;
 
@@ -53,6 +54,7 @@ struct pebs_capture {
 	const struct pebs_source_ops *source;
 	void *source_data; /* the source's own, until it is closed */
 	struct pebs_sideband *sideband;
+	struct pebs_heap *heap;			  /* or NULL */
 	PEBS_ARRAY(struct pebs_cpu_ring *) rings; /* of samples */
 	PEBS_ARRAY(char *) notes;		  /* warnings that wait for the start */
 

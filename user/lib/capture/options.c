@@ -5,7 +5,7 @@
 
 #define KNOWN_FLAGS                                                               \
 	(PEBS_CAPTURE_ALL_TASKS | PEBS_CAPTURE_PACKED | PEBS_CAPTURE_RAW_RECORD | \
-	 PEBS_CAPTURE_NO_BUDGET | PEBS_CAPTURE_DIVERT_STDOUT)
+	 PEBS_CAPTURE_NO_BUDGET | PEBS_CAPTURE_DIVERT_STDOUT | PEBS_CAPTURE_HEAP)
 
 /* ax to flags, and r8 to r15. */
 #define GENERAL_REGISTERS  0xff03ffULL

@@ -222,7 +222,8 @@ static int put_run(struct pebs_perf_writer *writer, const struct simple_pebs_ips
 
 static bool perf_knows(uint32_t type)
 {
-	return type <= PEBS_LAST_SIDE_TYPE || type == PEBS_RECORD_FINISHED_ROUND;
+	return type <= PEBS_LAST_SIDE_TYPE || type == PEBS_RECORD_FINISHED_ROUND ||
+	       type == PEBS_RECORD_EVENT_TYPE;
 }
 
 int pebs_perf_writer_add(struct pebs_perf_writer *writer, const void *records, size_t bytes)
