@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Linters. FILES="a.c b.sh" narrows "lint" and "format" to those files.
 
-FILES ?= $(shell find .ci Kbuild include module scripts tests user debian -type f 2>/dev/null)
+FILES ?= $(shell find .ci Kbuild bare-metal include module scripts tests user debian -type f 2>/dev/null)
 C_FILES = $(filter %.c %.h,$(FILES))
 SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(FILES)) \
 	$(shell grep -lE '^\#!.*(/| )(ba)?sh$$' $(FILES) /dev/null))

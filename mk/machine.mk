@@ -36,7 +36,7 @@ packages: ## Install the Debian packages that the tests need
 
 check: packages ## Run all tests; SUITES="unit cli guest" and KERNEL=VERSION narrow them
 	@echo "Building the tools and their tests."
-	$(Q)$(BUILD_QUIETLY) machine-programs unit-tests
+	$(Q)$(BUILD_QUIETLY) machine-programs unit-tests bare-metal-images
 	$(Q)tests/run $(if $(KERNEL),--kernel '$(KERNEL)') $(SUITES)
 
 check-hardware: packages ## Run the module's tests on this machine's own PMU

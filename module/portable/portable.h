@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* All that the portable files need of their host: the kernel, or a unit test's C library. */
+/* All that the portable files need of their host: Linux, a unit test's C library, or neither. */
 #ifndef SIMPLE_PEBS_PORTABLE_H
 #define SIMPLE_PEBS_PORTABLE_H
 
@@ -16,11 +16,15 @@
 
 #else
 
+#ifdef __linux__
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+#else
+#include "freestanding.h"
+#endif
 
 typedef __u8 u8;
 typedef __u16 u16;

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One segment that starts with the file, so that a multiboot loader can copy it as it is. */
+ENTRY(start)
+PHDRS { all PT_LOAD FILEHDR PHDRS FLAGS(7); }
+SECTIONS {
+	image_start = 0x100000;
+	. = image_start + SIZEOF_HEADERS;
+	.multiboot ALIGN(8) : { *(.multiboot) } :all
+	.text : { *(.text*) }
+	.data : { *(.rodata*) *(.data*) }
+	image_end = .;
+	.bss : { *(.bss*) }
+	bss_end = .;
+	/DISCARD/ : { *(.note*) *(.eh_frame*) }
+}
