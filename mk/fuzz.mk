@@ -5,7 +5,7 @@
 FUZZ_CC ?= clang
 FUZZ_TARGETS ?= $(filter-out recording-use,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZ_SOURCES := $(wildcard $(patsubst %,user/lib/%/*.c,base sys record symbol file report compare html)) \
+FUZZ_SOURCES := $(wildcard $(patsubst %,user/lib/%/*.c,base sys record types symbol file report compare html)) \
 	user/lib/perf/syntax.c module/portable/record.c tests/fuzz/recording-use.c
 
 .PHONY: fuzz
