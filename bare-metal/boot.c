@@ -18,6 +18,7 @@
 
 /* Present, writable, accessed, dirty and 2 MiB, as PEBS needs. */
 #define HUGE_PAGE_FLAGS 0xe3
+#define FREE_PAGE	(16ULL << 20)
 /* Above the machine's memory, and below its devices. */
 #define SPARE_ENTRY 512
 
@@ -58,7 +59,15 @@ asm(".section .multiboot, \"a\"\n"
     "stack_top:\n"
     ".text");
 
+/* Saves the registers that a C function may change. With these nine, the stack stays aligned. */
+asm("nmi_entry:\n"
+    "	.irp r, ax, cx, dx, si, di, 8, 9, 10, 11; push %r\\r; .endr\n"
+    "	cld; call boot_nmi\n"
+    "	.irp r, 11, 10, 9, 8, di, si, dx, cx, ax; pop %r\\r; .endr\n"
+    "	iretq");
+
 extern u64 huge_pages[2048];
+extern const char nmi_entry[];
 
 struct multiboot_info {
 	u32 flags, memory[2], device;
@@ -68,6 +77,7 @@ struct multiboot_info {
 void *memcpy(void *to, const void *from, __SIZE_TYPE__ size);
 void *memset(void *to, int byte, __SIZE_TYPE__ size);
 void boot_main(const struct multiboot_info *info);
+void boot_nmi(void);
 
 void *memcpy(void *to, const void *from, __SIZE_TYPE__ size)
 {
@@ -90,13 +100,18 @@ static void out(u16 port, u8 byte)
 	asm volatile("outb %0, %1" : : "a"(byte), "d"(port));
 }
 
+static u8 in(u16 port)
+{
+	u8 byte;
+
+	asm volatile("inb %1, %0" : "=a"(byte) : "d"(port));
+	return byte;
+}
+
 static void send(u16 port, u8 byte)
 {
-	u8 status;
-
-	do
-		asm volatile("inb %1, %0" : "=a"(status) : "d"((u16)(port + LINE_STATUS)));
-	while (!(status & READY_TO_SEND));
+	while (!(in(port + LINE_STATUS) & READY_TO_SEND))
+		continue;
 	out(port, byte);
 }
 
@@ -117,16 +132,15 @@ void boot_exit(const char *why)
 		asm volatile("hlt");
 }
 
-void *boot_map_twice(void *page)
+void *boot_map_twice(void)
 {
-	huge_pages[SPARE_ENTRY] = huge_pages[SPARE_ENTRY + 1] = (u64)page | HUGE_PAGE_FLAGS;
+	huge_pages[SPARE_ENTRY] = huge_pages[SPARE_ENTRY + 1] = FREE_PAGE | HUGE_PAGE_FLAGS;
 	asm volatile("mov %%cr3, %%rax; mov %%rax, %%cr3" : : : "rax", "memory");
 	return (void *)((u64)SPARE_ENTRY * BOOT_HUGE_PAGE);
 }
 
-__attribute__((interrupt)) static void on_nmi(void *frame)
+void boot_nmi(void)
 {
-	(void)frame;
 	if (!pebs_nmi())
 		boot_exit("an NMI came that the driver did not claim");
 }
@@ -135,7 +149,7 @@ __attribute__((interrupt)) static void on_nmi(void *frame)
 static void catch_nmis(void)
 {
 	static u64 gates[2 * (VECTOR_NMI + 1)];
-	const u64 handler = (u64)on_nmi;
+	const u64 handler = (u64)nmi_entry;
 	const struct __attribute__((packed)) {
 		u16 limit;
 		void *base;

@@ -9,12 +9,13 @@
 
 /* The program's image, which starts with its ELF header. */
 extern const char image_start[], image_end[];
+extern const u8 image_build_id[20];
 
 /* To the first serial port. */
 void boot_write(const void *bytes, u64 size);
 
-/* Gives an address at which the huge page at @page is mapped twice in a row. */
-void *boot_map_twice(void *page);
+/* Gives the one free huge page, at an address where it is mapped twice in a row. */
+void *boot_map_twice(void);
 
 /* Prints @why to the second serial port, and turns the machine off. NULL is success. */
 __attribute__((noreturn)) void boot_exit(const char *why);

@@ -6,6 +6,8 @@ SECTIONS {
 	image_start = 0x100000;
 	. = image_start + SIZEOF_HEADERS;
 	.multiboot ALIGN(8) : { *(.multiboot) } :all
+	/* The id follows the note's header and its name. */
+	.note.gnu.build-id : { image_build_id = . + 16; *(.note.gnu.build-id) }
 	.text : { *(.text*) }
 	.data : { *(.rodata*) *(.data*) }
 	image_end = .;

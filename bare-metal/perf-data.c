@@ -15,6 +15,7 @@
 #define PERF_MAGIC	    0x32454c4946524550ULL /* "PERFILE2" */
 #define RECORD_ATTR	    64
 #define ATTR_WORDS	    8
+#define READ_AND_EXECUTE    5
 #define TYPE_RAW	    4
 #define ATTR_PRECISE(level) ((u64)(level) << 15)
 #define ATTR_SAMPLE_ID_ALL  BIT_ULL(18)
@@ -22,7 +23,6 @@
 static struct config config;
 static struct output output;
 static struct perf_event_mmap_page control_page;
-static u8 ring_memory[BOOT_HUGE_PAGE] __attribute__((aligned(BOOT_HUGE_PAGE)));
 
 static struct instant now(void)
 {
@@ -45,8 +45,8 @@ static void set_up_core(void)
 	config.groups = RECORD_MEMORY;
 	config.counters = config.pebs_counters = BIT_ULL(1);
 	config.setup.sample_type = OUTPUT_BASIC_FIELDS;
-	ring_init(&output.ring, &control_page, sizeof(control_page), boot_map_twice(ring_memory),
-		  sizeof(ring_memory), sizeof(ring_memory) / 2);
+	ring_init(&output.ring, &control_page, sizeof(control_page), boot_map_twice(),
+		  BOOT_HUGE_PAGE, BOOT_HUGE_PAGE / 2);
 	output_init(&output, &config, TSC_KHZ);
 	output.task = TASK;
 }
@@ -69,7 +69,7 @@ static void write_event(void)
 }
 
 /* A record of @count words, a padded string, and the trailer of task, time and CPU. */
-static void write_named(u32 type, const u64 *words, u64 count, const char *name)
+static void write_named(u32 type, u16 misc, const u64 *words, u64 count, const char *name)
 {
 	static const u64 trailer[] = { TASK, 0, 0 }, zeros;
 	u64 length = 0, padding, header;
@@ -77,13 +77,25 @@ static void write_named(u32 type, const u64 *words, u64 count, const char *name)
 	while (name[length] && length < MAX_PATH)
 		length++;
 	padding = sizeof(u64) - length % sizeof(u64);
-	header = ring_header(type, PERF_RECORD_MISC_USER,
+	header = ring_header(type, misc,
 			     (1 + count) * sizeof(u64) + length + padding + sizeof(trailer));
 	boot_write(&header, sizeof(header));
 	boot_write(words, count * sizeof(u64));
 	boot_write(name, length);
 	boot_write(&zeros, padding);
 	boot_write(trailer, sizeof(trailer));
+}
+
+/* The build id lets a reader check that it takes its symbols from the right file. */
+static void write_task(const char *path)
+{
+	u64 map[] = { TASK, (u64)image_start, image_end - image_start, 0, sizeof(image_build_id), 0,
+		      0,    READ_AND_EXECUTE };
+
+	memcpy((u8 *)&map[4] + sizeof(u32), image_build_id, sizeof(image_build_id));
+	write_named(PERF_RECORD_COMM, 0, map, 1, "bare-metal");
+	write_named(PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER | PERF_RECORD_MISC_MMAP_BUILD_ID, map,
+		    sizeof(map) / sizeof(map[0]), path);
 }
 
 /* The reader's side of the ring. */
@@ -97,7 +109,6 @@ static void write_ring(void)
 
 const char *program_main(const char *path)
 {
-	const u64 map[] = { TASK, (u64)image_start, image_end - image_start, 0 };
 	const char *obstacle = pebs_probe();
 
 	if (obstacle)
@@ -108,8 +119,7 @@ const char *program_main(const char *path)
 	pebs_stop();
 
 	write_event();
-	write_named(PERF_RECORD_COMM, map, 1, "bare-metal");
-	write_named(PERF_RECORD_MMAP, map, 4, path);
+	write_task(path);
 	write_ring();
 	/* With room in the ring again, a last drain tells of any samples that did not fit. */
 	pebs_deliver(NULL, 0);

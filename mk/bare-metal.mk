@@ -26,7 +26,7 @@ build/bare-metal/perf-data.elf: $(PORTABLE_SOURCES:%.c=build/obj/bare-metal/%.o)
 build/bare-metal/%.elf: bare-metal/image.ld build/obj/bare-metal/bare-metal/%.o $(BARE_METAL_COMMON)
 	$(call say,LD,$@)
 	@mkdir -p $(@D)
-	$(Q)$(CC) -nostdlib -static -no-pie -Wl,--no-warn-rwx-segments,--build-id=none -T $^ -lgcc -o $@
+	$(Q)$(CC) -nostdlib -static -no-pie -Wl,--no-warn-rwx-segments,--build-id=sha1 -T $^ -lgcc -o $@
 
 lint: lint-portable
 lint-portable:
