@@ -15,6 +15,19 @@ struct pebs_histogram;
 int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *stream,
 			const char *keys, const struct pebs_decoder_options *options);
 
+/* pebs_histogram_options.flags */
+/* 100% is what passes the filters. By default, as in perf, other tasks and code count too. */
+#define PEBS_HISTOGRAM_RELATIVE (1U << 0)
+
+struct pebs_histogram_options {
+	uint32_t size;
+	uint32_t flags;
+};
+
+/* Optional, before the first read. */
+int pebs_histogram_configure(struct pebs_histogram *histogram,
+			     const struct pebs_histogram_options *options);
+
 /* The PERF_SAMPLE_* that a capture needs for @keys. -EINVAL as above. */
 int pebs_histogram_needs(const char *keys, uint64_t *sample_type);
 
@@ -31,11 +44,14 @@ struct pebs_histogram_totals {
 	const char *event;    /* its name, if just one has samples; valid until the next read */
 	uint32_t events;      /* those with samples */
 	uint32_t has_latency; /* a key is data, page or level, and samples have a weight */
+	uint64_t period;      /* of all @samples */
+	double percent;	      /* theirs: below 100 if a filter hides tasks or code */
+	uint64_t left_out;    /* the samples that did not pass the filters */
 };
 
 /*
- * Sorts the rows counted so far, most samples first, and gives the totals. Where event is a key,
- * each event's rows stay together. Reading may go on afterwards.
+ * Sorts the rows counted so far, the largest summed period first, and gives the totals. Where event
+ * is a key, each event's rows stay together. Reading may go on afterwards.
  */
 int pebs_histogram_sort(struct pebs_histogram *histogram, struct pebs_histogram_totals *totals);
 
@@ -50,11 +66,12 @@ struct pebs_row {
 	/* With the key data or page: the mapping, or a page's variable if it has just one. */
 	const char *holder;
 	uint64_t samples;
-	double percent; /* of the event's samples where event is a key, else of all */
+	double percent; /* by period: of its event where event is a key, else of all */
 	/* In cycles, of the samples that have one. The percentiles are exact below 128, and at most
 	 * 1/64 too low above. */
 	double latency_mean;
 	uint64_t latency_p50, latency_p99, latency_max;
+	uint64_t period; /* summed */
 };
 
 /* Gives a row of the last sort, from 0. Returns 1, 0 past the last row, or an error. */

@@ -10,8 +10,14 @@ struct pebs_decoder;
 #define PEBS_DECODE_DATA  (1U << 1) /* fill in @variable, @mapping and @level */
 /* Give samples in any order that keeps their names right. Faster than the order of time. */
 #define PEBS_DECODE_UNORDERED (1U << 2)
+/* Leave inlined functions out of lines and call stacks. */
+#define PEBS_DECODE_NO_INLINES (1U << 3)
+#define PEBS_DECODE_OBJECTS    (1U << 4) /* as _DATA, and the members from @site on */
 
-/* Where to find symbols. What it points to must outlive the object that takes it. */
+/*
+ * Where to find symbols, and which samples to take. What it points to must outlive the object that
+ * takes it.
+ */
 struct pebs_decoder_options {
 	uint32_t size;
 	uint32_t flags;
@@ -25,7 +31,22 @@ struct pebs_decoder_options {
 	const char *const *elfs;
 	uint32_t nr_elfs;
 	uint32_t reserved;
+
+	/*
+	 * Filters: comma-separated lists, as for perf report. A sample must pass all that are not
+	 * NULL. Reading fails with -ENODATA where samples lack what one needs.
+	 */
+	const char *comms;
+	const char *pids, *tids;
+	const char *cpus;    /* "0,2-5" */
+	const char *dsos;    /* names or paths */
+	const char *symbols; /* of the sample's own IP */
+	const char *times;   /* spans "[START],[STOP]" in seconds, with spaces between them */
+	const char *events;  /* with or without their PMU and modifiers */
 };
+
+/* Gives -EINVAL if a filter of @options is malformed, as opening a decoder would. */
+int pebs_filter_check(const struct pebs_decoder_options *options);
 
 /*
  * A sample's names, spelled as perf spells them. The strings last until the decoder is closed,
@@ -48,6 +69,14 @@ struct pebs_names {
 	const char *mapping;
 	uint64_t mapping_start, mapping_end;
 	const char *level; /* "L1 hit", "Local RAM hit"; NULL if the sample has no data source */
+
+	const char *inlined; /* the inlined function that @line lies in, or NULL */
+
+	/* What the data address lies in, where the recording or the debug information tells. */
+	const char *site;		    /* of the allocation: "make_bids book.c:12" */
+	const char *type;		    /* "order" */
+	const char *field;		    /* "order.price" */
+	uint64_t object_start, object_size; /* of the allocation or the variable */
 };
 
 /* Starts to decode @stream, which must outlive the decoder. @options may be NULL. */

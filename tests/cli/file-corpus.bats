@@ -24,7 +24,36 @@ matches_perf() {
 	done
 }
 
-@test "so does each after toperf, in both forms" {
+# perf_percentages RECORDING [OPTION...]: sorted lines of "DSO SAMPLES PERCENT PERIOD".
+perf_percentages() {
+	perf report -f -i "$@" --stdio -q --no-children --no-group --no-branch-stack --no-itrace \
+		-g none -t $'\t' -F sample,overhead,period,dso --sort dso |
+		awk -F '\t' 'NF { gsub(/[ %]/, ""); print $4, $1, $2, $3 }' | sort
+}
+
+our_percentages() {
+	histogram --format tsv --by event,dso "$@" |
+		awk -F '\t' 'NR > 1 { gsub(/ /, ""); print $2, $3, $4, $5 }' | sort
+}
+
+@test "each public recording gives perf's percentages and periods" {
+	local expected recording
+
+	for expected in "$PEBS_CORPUS"/*.dso.tsv; do
+		recording=${expected%.dso.tsv}.data
+		echo "$recording"
+		our_percentages "$recording" >ours
+		[[ -s ours ]]
+		# perf 6.1 cannot read every pipe of another version.
+		if [[ $recording == */pipe-* ]]; then
+			toperf -o file.data "$recording"
+			recording=file.data
+		fi
+		perf_percentages "$recording" | diff - ours
+	done
+}
+
+@test "each gives perf's counts after toperf too, in both forms" {
 	for expected in "$PEBS_CORPUS"/*.dso.tsv; do
 		echo "$expected"
 		toperf -o file.data "${expected%.dso.tsv}.data"

@@ -79,7 +79,7 @@ same_lines() {
 
 @test "TSV and JSON have the keys in order, and every sample" {
 	histogram --format tsv --by dso,sym perf.data >rows.tsv
-	[[ $(head -1 rows.tsv) == $'dso\tsym\tsamples\tpercent' ]]
+	[[ $(head -1 rows.tsv) == $'dso\tsym\tsamples\tpercent\tperiod' ]]
 	[[ $(awk -F '\t' '{ n += $3 } END { print n }' rows.tsv) == "$total" ]]
 	tail -n +2 rows.tsv | sort -c -s -t $'\t' -k 3,3nr
 	histogram --format json --by dso,sym perf.data >rows.json
@@ -172,7 +172,7 @@ same_lines() {
 }
 
 @test "mistakes get one line" {
-	fails_with 2 'name a recording' histogram
+	fails_with 2 'name a recording: there is no perf.data' env -C / histogram
 	fails_with 2 "unknown key 'size'; the keys are sym, " histogram --by sym,size perf.data
 	fails_with 2 "unknown key ''" histogram --by sym, perf.data
 	fails_with 2 'twice' histogram --by sym,sym perf.data
@@ -203,7 +203,7 @@ same_lines() {
 	grep -E '^20[0-9]\|\[heap\]$' rows
 	grep -E '^[56][0-9]\|\[stack\]$' rows
 	grep -E '^30[0-9]\|\[anon\]@0x' rows
-	histogram --by page --format tsv perf.data | grep -E "^$start"$'\t1\t.*\tin_bss$'
+	histogram --by page --format tsv perf.data | grep -E "^$start"$'\t1\t.*\tin_bss\t1$'
 	samples -i perf.data -F data | grep -E '^ in_bss\+0x63000 *$'
 }
 

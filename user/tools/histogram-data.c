@@ -56,7 +56,7 @@ void print_tsv(const struct view *view)
 
 	for (size_t i = 0; i < view->totals.nr_keys; i++)
 		printf("%s\t", view->totals.key[i]);
-	printf("samples\tpercent%s%s\n",
+	printf("samples\tpercent%s%s\tperiod\n",
 	       view->totals.has_latency ? "\tlatency_mean\tlatency_p50\tlatency_p99\tlatency_max" :
 					  "",
 	       has_holder(view) ? "\tin" : "");
@@ -70,7 +70,7 @@ void print_tsv(const struct view *view)
 			       row.latency_p50, row.latency_p99, row.latency_max);
 		if (has_holder(view))
 			printf("\t%s", escaped(row.holder ?: "[unknown]", PEBS_ESCAPE_TEXT));
-		putchar('\n');
+		printf("\t%" PRIu64 "\n", row.period);
 	}
 }
 
@@ -86,6 +86,7 @@ static void print_json_row(const struct view *view, const struct pebs_row *row)
 		       row->latency_mean, row->latency_p50, row->latency_p99, row->latency_max);
 	if (has_holder(view))
 		printf(", \"in\": \"%s\"", escaped(row->holder ?: "[unknown]", PEBS_ESCAPE_JSON));
+	printf(", \"period\": %" PRIu64, row->period);
 }
 
 void print_json(const struct view *view)
@@ -100,5 +101,5 @@ void print_json(const struct view *view)
 		print_json_row(view, &row);
 		putchar('}');
 	}
-	puts("\n  ]\n}");
+	printf("\n  ],\n  \"period\": %" PRIu64 "\n}\n", view->totals.period);
 }

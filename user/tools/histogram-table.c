@@ -159,8 +159,12 @@ static void print_heading(const struct table *table)
 		printf(" of %s", escaped(totals->event, PEBS_ESCAPE_TEXT));
 	else if (totals->events)
 		printf(" of %u events", totals->events);
-	printf(", %" PRIu64 " lost%s\n\n", totals->lost,
-	       totals->has_latency ? "; latencies in cycles" : "");
+	printf(", %" PRIu64 " lost", totals->lost);
+	if (totals->left_out)
+		printf(", %" PRIu64 " filtered out", totals->left_out);
+	if (totals->samples && totals->percent < 100)
+		printf("; these are %.2f%% of all", totals->percent);
+	printf("%s\n\n", totals->has_latency ? "; latencies in cycles" : "");
 
 	set_colour(table, BOLD);
 	used = printf("percent  %*s", table->samples_width, "samples");

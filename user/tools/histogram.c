@@ -11,16 +11,17 @@
 #define DEFAULT_MIN_ROWS 10
 
 static const char help[] =
-	"usage: histogram [OPTIONS] FILE [ELF[@LOAD_ADDRESS]...]\n"
+	"usage: histogram [OPTIONS] [FILE...] [ELF[@LOAD_ADDRESS]...]\n"
 	"\n"
 	"Count the samples of a recording, the hottest first. FILE is a bare file, dumper's text or a\n"
-	"perf.data, plain or compressed, or - for standard input.\n"
+	"perf.data, plain or compressed, or - for standard input. The default is perf.data.\n"
 	"\n"
 	"  -s, --by KEYS           a list of the keys below (default sym); those of memory add latencies\n"
 	"      --min-percent N     leave out smaller rows (default 0.5 for a table, else 0)\n"
-	"      --format FORMAT     table (default), tsv or json\n" SYMBOL_HELP
+	"      --format FORMAT     table (default), tsv or json\n"
+	"      --percentage OF     with filters: absolute (default), of all; or relative, of what passes\n" READING_HELP
 	"  -h, --help              show this text\n"
-	"\n"
+	"\n" FILTER_HELP "\n"
 	"ELF arguments are needed only for files that have moved, or a bare file without FILE.meta.\n"
 	"\n"
 	"  histogram s.bin\n"
@@ -29,7 +30,8 @@ static const char help[] =
 
 enum {
 	OPTION_MIN_PERCENT = 256,
-	OPTION_FORMAT
+	OPTION_FORMAT,
+	OPTION_PERCENTAGE,
 };
 enum {
 	FORMAT_TABLE,
@@ -41,40 +43,49 @@ struct arguments {
 	const char *keys;
 	int format;
 	double min_percent; /* negative for the default */
-	struct pebs_decoder_options symbols;
+	struct pebs_histogram_options options;
+	struct reading reading;
 };
+
+static void set_flag(struct arguments *args, uint32_t flag, bool is_set)
+{
+	args->options.flags = (args->options.flags & ~flag) | (is_set ? flag : 0);
+}
 
 static void parse_arguments(struct arguments *args, int argc, char **argv)
 {
 	static const char *const formats[] = { "table", "tsv", "json", NULL };
+	static const char *const percentages[] = { "absolute", "relative", NULL };
 	static const struct option options[] = {
 		{ "by", required_argument, NULL, 's' },
 		{ "sort", required_argument, NULL, 's' },
 		{ "min-percent", required_argument, NULL, OPTION_MIN_PERCENT },
 		{ "format", required_argument, NULL, OPTION_FORMAT },
-		SYMBOL_OPTIONS,
+		{ "percent-limit", required_argument, NULL, OPTION_MIN_PERCENT },
+		{ "percentage", required_argument, NULL, OPTION_PERCENTAGE },
+		READING_OPTIONS,
 		{},
 	};
 	const char *all_help = help_with_names(help, false);
 	uint64_t needs;
 	int option;
 
-	while ((option = next_option(argc, argv, "s:", options, all_help)) != -1) {
+	while ((option = next_option(argc, argv, "s:" READING_LETTERS, options, all_help)) != -1) {
 		if (option == 's')
 			args->keys = optarg;
 		else if (option == OPTION_MIN_PERCENT)
 			args->min_percent = parse_decimal("--min-percent", optarg, 0, 100);
 		else if (option == OPTION_FORMAT)
 			args->format = parse_keyword("--format", optarg, formats);
+		else if (option == OPTION_PERCENTAGE)
+			set_flag(args, PEBS_HISTOGRAM_RELATIVE,
+				 parse_keyword("--percentage", optarg, percentages));
 		else
-			symbol_option(&args->symbols, option, optarg);
+			reading_option(&args->reading, option, optarg);
 	}
 	if (pebs_histogram_needs(args->keys, &needs))
 		usage_error("--by: %s", pebs_error());
-	if (optind == argc)
-		usage_error("name a recording");
-	args->symbols.elfs = (const char *const *)argv + optind + 1;
-	args->symbols.nr_elfs = argc - optind - 1;
+	reading_operands(&args->reading, argc - optind, argv + optind, DEFAULT_RECORDING);
 }
 
 static int count(struct view *view)
@@ -96,7 +107,7 @@ static void print(struct view *view, const struct arguments *args)
 	}
 	note_gaps(view->stream, view->totals.samples,
 		  args->format == FORMAT_TSV ? view->totals.lost : 0);
-	if (view->totals.events > 1 && !has_key(view, "event"))
+	if (view->totals.events > 1 && !has_key(view, "event") && !is_quiet())
 		note("the samples of %u events are added up; --by event,%s keeps them apart",
 		     view->totals.events, args->keys);
 
@@ -116,15 +127,18 @@ static void leave_quietly(int number)
 
 static int run_histogram(int argc, char **argv)
 {
-	struct arguments args = { "sym", FORMAT_TABLE, -1, { .size = sizeof(args.symbols) } };
+	struct arguments args = {
+		"sym", FORMAT_TABLE, -1, { .size = sizeof(args.options) }, READING_INIT
+	};
 	struct view view = { .totals.size = sizeof(view.totals) };
 	struct pebs_stream *stream;
 	int status = EXIT_SUCCESS;
 
 	parse_arguments(&args, argc, argv);
-	view.stream = stream = open_recording(argv[optind], &args.symbols);
-	if (pebs_histogram_open(&view.histogram, stream, args.keys, &args.symbols) ||
-	    count(&view)) {
+	view.stream = stream =
+		open_recordings(&args.reading, args.reading.paths, args.reading.nr_paths);
+	if (pebs_histogram_open(&view.histogram, stream, args.keys, &args.reading.options) ||
+	    pebs_histogram_configure(view.histogram, &args.options) || count(&view)) {
 		status = library_error();
 	} else {
 		signal(SIGPIPE, leave_quietly);

@@ -3,12 +3,38 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../lib/report/names.h"
+#include "reading-filters.h"
 #include "reading.h"
 
 #define HELP_COLUMNS 92
+#define NR_FILTERS   (sizeof(filters) / sizeof(*filters))
+
+static const struct {
+	const char *name;
+	int option, letter;
+	size_t list; /* its place in struct reading */
+} filters[] = {
+	{ "--comms", OPTION_COMMS, 'c', offsetof(struct reading, options.comms) },
+	{ "--pid", OPTION_PIDS, 'p', offsetof(struct reading, options.pids) },
+	{ "--tid", OPTION_TIDS, OPTION_TIDS, offsetof(struct reading, options.tids) },
+	{ "--cpu", 'C', 'C', offsetof(struct reading, options.cpus) },
+	{ "--dsos", OPTION_DSOS, 'd', offsetof(struct reading, options.dsos) },
+	{ "--symbols", 'S', 'S', offsetof(struct reading, options.symbols) },
+	{ "--event", 'e', 'e', offsetof(struct reading, options.events) },
+	{ "--time", OPTION_TIME, OPTION_TIME, offsetof(struct reading, times) },
+};
+
+static bool quiet, has_filters;
+
+bool is_quiet(void)
+{
+	return quiet;
+}
 
 bool symbol_option(struct pebs_decoder_options *symbols, int option, const char *value)
 {
@@ -17,6 +43,81 @@ bool symbol_option(struct pebs_decoder_options *symbols, int option, const char 
 	else if (option == OPTION_KALLSYMS)
 		symbols->kallsyms = value;
 	return option == OPTION_SYMFS || option == OPTION_KALLSYMS;
+}
+
+static const char **list_of(const struct reading *reading, size_t filter)
+{
+	return (const char **)((char *)reading + filters[filter].list);
+}
+
+static void add_path(struct reading *reading, const char *path)
+{
+	for (int i = 0; i < reading->nr_paths; i++)
+		if (!strcmp(path, "-") && !strcmp(reading->paths[i], "-"))
+			usage_error("only one recording can come from standard input");
+	reading->paths = keep_memory(reading->paths, (reading->nr_paths + 1) * sizeof(path));
+	reading->paths[reading->nr_paths++] = path;
+}
+
+bool reading_option(struct reading *reading, int option, const char *value)
+{
+	for (size_t i = 0; i < NR_FILTERS; i++) {
+		if (option != filters[i].option && option != filters[i].letter)
+			continue;
+		extend_list(list_of(reading, i), option == OPTION_TIME ? ' ' : ',', filters[i].name,
+			    value);
+		has_filters = true;
+		return true;
+	}
+	if (option == 'i')
+		add_path(reading, value);
+	else if (option == 'q')
+		quiet = true;
+	else if (option == OPTION_NO_INLINE)
+		reading->options.flags |= PEBS_DECODE_NO_INLINES;
+	else
+		return symbol_option(&reading->options, option, value);
+	return true;
+}
+
+const char *describe_filters(const struct reading *reading)
+{
+	static char text[1024];
+
+	text[0] = 0;
+	for (size_t i = 0, used = 0; i < NR_FILTERS; i++, used = strlen(text))
+		if (*list_of(reading, i))
+			snprintf(text + used, sizeof(text) - used, "%s%s %s", used ? " " : "",
+				 filters[i].name, *list_of(reading, i));
+	return text[0] ? text : NULL;
+}
+
+static bool has_percentages(const struct reading *reading)
+{
+	return reading->times && strchr(reading->times, '%');
+}
+
+void reading_operands(struct reading *reading, int count, char **operands, const char *fallback)
+{
+	int nr_recordings = put_recordings_first((const char **)operands, count);
+
+	for (int i = 0; i < nr_recordings; i++)
+		add_path(reading, operands[i]);
+	reading->options.elfs = (const char *const *)operands + nr_recordings;
+	reading->options.nr_elfs = count - nr_recordings;
+	reading->options.times = has_percentages(reading) ?
+					 percentages_in_seconds(reading->times, 0, 0) :
+					 reading->times;
+	if (pebs_filter_check(&reading->options))
+		usage_error("%s", pebs_error());
+	if (reading->nr_paths)
+		return;
+	if (!fallback)
+		usage_error("name a recording");
+	if (fallback[0] && access(fallback, F_OK))
+		usage_error("name a recording: there is no %s here", fallback);
+	if (fallback[0])
+		add_path(reading, fallback);
 }
 
 int put_recordings_first(const char **operands, int count)
@@ -34,7 +135,8 @@ int put_recordings_first(const char **operands, int count)
 	return found;
 }
 
-struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_options *symbols)
+static struct pebs_stream *open_files(const char *const *paths, int count,
+				      const struct pebs_decoder_options *symbols)
 {
 	struct pebs_file_options options = {
 		.size = sizeof(options),
@@ -43,16 +145,55 @@ struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_o
 	};
 	struct pebs_stream *stream;
 
-	status_start();
-	if (pebs_file_open(&stream, path, &options))
+	if (count > 1)
+		die("%s is not an ELF file", paths[1]);
+	if (pebs_file_open(&stream, paths[0], &options))
 		exit(library_error());
 	return stream;
+}
+
+/* Only a reading of their own tells when the samples begin and end. */
+static void find_times(struct reading *reading, const char *const *paths, int count)
+{
+	struct pebs_sample sample = { .size = sizeof(sample) };
+	uint64_t first = UINT64_MAX, last = 0;
+	struct pebs_stream *stream;
+	struct stat status;
+
+	for (int i = 0; i < count; i++)
+		if (!strcmp(paths[i], "-") ||
+		    (!stat(paths[i], &status) && S_ISFIFO(status.st_mode)))
+			die("--time: a pipe's length is not known; give seconds, or save it to a file");
+	pebs_on_warning(NULL, NULL);
+	stream = open_files(paths, count, &reading->options);
+	while (pebs_stream_next(stream, &sample) > 0) {
+		first = MIN(first, sample.time);
+		last = MAX(last, sample.time);
+	}
+	pebs_stream_close(stream);
+	reading->options.times = percentages_in_seconds(reading->times, MIN(first, last), last);
+}
+
+struct pebs_stream *open_recordings(struct reading *reading, const char *const *paths, int count)
+{
+	if (has_percentages(reading))
+		find_times(reading, paths, count);
+	status_start();
+	if (quiet)
+		pebs_on_warning(NULL, NULL);
+	return open_files(paths, count, &reading->options);
+}
+
+struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_options *symbols)
+{
+	status_start();
+	return open_files(&path, 1, symbols);
 }
 
 void show_progress(const struct pebs_stream *stream)
 {
 	/* What feeds a pipe may be showing a status line of its own. */
-	if (status_is_due() && pebs_stream_progress(stream) >= 0)
+	if (!quiet && status_is_due() && pebs_stream_progress(stream) >= 0)
 		status_show("reading, %.0f%%", 100 * pebs_stream_progress(stream));
 }
 
@@ -60,12 +201,19 @@ void note_gaps(const struct pebs_stream *stream, bool has_samples, uint64_t lost
 {
 	uint64_t throttles = strtoull(pebs_stream_fact(stream, "throttles") ?: "0", NULL, 10);
 
-	if (!has_samples)
+	if (quiet)
+		return;
+	if (!has_samples && has_filters)
+		note("no sample passes the filters");
+	else if (!has_samples)
 		note("the recording has no samples; try a longer run or a shorter period");
 	if (lost)
 		note("the recording lost %" PRIu64 " sample%s", lost, lost == 1 ? "" : "s");
 	if (strtoull(pebs_stream_fact(stream, "lost_maps") ?: "0", NULL, 10))
 		note("the recording lost records of maps or tasks, so some names may be wrong");
+	if (strtoull(pebs_stream_fact(stream, "map_gaps") ?: "0", NULL, 10))
+		note("maps went unseen for a while, after a CPU came back online or a setuid exec, "
+		     "so some samples may have no name or the wrong one");
 	if (throttles)
 		note("sampling paused %" PRIu64 " time%s, so some code may be under-counted",
 		     throttles, throttles == 1 ? "" : "s");

@@ -12,7 +12,7 @@
 
 #include "tool.h"
 
-#define MAX_OPTIONS 64
+#define MAX_OPTIONS 96
 
 const char *tool_name = "pebs";
 
@@ -87,13 +87,13 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 		const char *help)
 {
 	struct option all[MAX_OPTIONS + 2] = { { "help", no_argument, NULL, 'h' } };
-	bool in_order = letters[0] == '+';
+	bool in_order = letters[0] == '+' || letters[0] == '-';
 	char all_letters[3 * MAX_OPTIONS];
 	int result;
 
 	for (int i = 0; options && options[i].name && i < MAX_OPTIONS; i++)
 		all[i + 1] = options[i];
-	snprintf(all_letters, sizeof(all_letters), "%s:h%s", in_order ? "+" : "",
+	snprintf(all_letters, sizeof(all_letters), "%.*s:h%s", in_order, letters,
 		 letters + in_order);
 
 	result = getopt_long(argc, argv, all_letters, all, NULL);
@@ -144,6 +144,26 @@ int parse_keyword(const char *option, const char *text, const char *const *keywo
 		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "", keywords[i]);
 	}
 	usage_error("%s: '%s' is not one of %s", option, text, list);
+}
+
+void *keep_memory(void *old, size_t size)
+{
+	/* Each block starts with a link, so that a leak checker finds them all in use. */
+	static struct block {
+		struct block *next;
+		max_align_t bytes[];
+	} * blocks;
+	struct block **link = &blocks, *block;
+
+	while (*link && (void *)(*link)->bytes != old)
+		link = &(*link)->next;
+	block = realloc(*link, sizeof(*block) + size);
+	if (!block)
+		die("out of memory");
+	if (!old)
+		block->next = NULL;
+	*link = block;
+	return block->bytes;
 }
 
 bool is_same_file(const char *path, const char *other)

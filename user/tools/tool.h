@@ -37,7 +37,8 @@ int options_error(int err);
 
 /*
  * getopt_long() that ends the program on a wrong option, and after printing @help for -h or
- * --help, which the caller does not list. A '+' first in @letters stops at the first operand.
+ * --help, which the caller does not list. A '+' first in @letters stops at the first operand,
+ * and a '-' gives each operand as the value of option 1.
  */
 int next_option(int argc, char **argv, const char *letters, const struct option *options,
 		const char *help);
@@ -48,6 +49,9 @@ double parse_decimal(const char *option, const char *text, double min, double ma
 
 /* The index of @text in @keywords, which ends with NULL; else the program ends. */
 int parse_keyword(const char *option, const char *text, const char *const *keywords);
+
+/* realloc() for what lasts until the program ends, as it does if this fails. */
+void *keep_memory(void *old, size_t size);
 
 /* Whether both paths lead to one file or pipe; never for a device, such as /dev/null. */
 bool is_same_file(const char *path, const char *other);

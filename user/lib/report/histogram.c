@@ -5,6 +5,8 @@
 #include "base/abi.h"
 #include "report/shortcuts.h"
 
+#define KNOWN_FLAGS PEBS_HISTOGRAM_RELATIVE
+
 static int open_decoder(struct pebs_histogram *histogram, struct pebs_stream *stream,
 			const struct pebs_decoder_options *options)
 {
@@ -39,6 +41,21 @@ int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *s
 	return 0;
 }
 
+int pebs_histogram_configure(struct pebs_histogram *histogram,
+			     const struct pebs_histogram_options *options)
+{
+	struct pebs_histogram_options ours;
+	int err = pebs_copy_in(&ours, sizeof(ours), options);
+
+	if (err)
+		return err;
+	if (ours.flags & ~KNOWN_FLAGS)
+		return pebs_fail(-EINVAL,
+				 "a histogram's option is newer than libpebs " PEBS_VERSION);
+	histogram->flags = ours.flags;
+	return 0;
+}
+
 int pebs_histogram_needs(const char *keys, uint64_t *sample_type)
 {
 	struct pebs_keys list;
@@ -56,7 +73,7 @@ void pebs_histogram_close(struct pebs_histogram *histogram)
 		return;
 	pebs_rows_free(&histogram->rows);
 	free(histogram->sorted.at);
-	free(histogram->sorted_event_samples.at);
+	free(histogram->wholes.at);
 	pebs_memo_free(&histogram->shortcuts);
 	pebs_decoder_close(histogram->decoder);
 	free(histogram);
@@ -94,31 +111,47 @@ int pebs_histogram_read(struct pebs_histogram *histogram)
 	return result ?: 1;
 }
 
+static int add_up(struct pebs_histogram *histogram, struct pebs_histogram_totals *totals)
+{
+	const struct pebs_decoder *decoder = histogram->decoder;
+	size_t nr_events = pebs_stream_events(decoder->stream);
+	struct pebs_sum counted = { 0 };
+
+	if (pebs_array_reserve(&histogram->wholes, nr_events))
+		return -ENOMEM;
+	histogram->whole = counted;
+	for (size_t i = 0; i < nr_events; i++) {
+		struct pebs_sum *whole = &histogram->wholes.at[i];
+
+		*whole = pebs_rows_event_sum(&histogram->rows, i);
+		pebs_sum_merge(&counted, whole);
+		if (whole->samples)
+			totals->event =
+				totals->events++ ? NULL : decoder->stream->events.at[i]->name;
+		if (i < decoder->hidden.count && !(histogram->flags & PEBS_HISTOGRAM_RELATIVE))
+			pebs_sum_merge(whole, &decoder->hidden.at[i]);
+		pebs_sum_merge(&histogram->whole, whole);
+	}
+	totals->samples = counted.samples;
+	totals->period = counted.period;
+	totals->percent = pebs_sum_percent(&counted, &histogram->whole);
+	return 0;
+}
+
 int pebs_histogram_sort(struct pebs_histogram *histogram, struct pebs_histogram_totals *totals)
 {
-	const struct pebs_stream *stream = histogram->decoder->stream;
-	size_t nr_events = pebs_stream_events(stream);
 	struct pebs_histogram_totals ours = {
 		.nr_keys = histogram->rows.keys.count,
 		.rows = histogram->rows.entries.count,
 		.lost = pebs_decoder_lost(histogram->decoder),
 		.has_latency = histogram->rows.has_latency,
+		.left_out = histogram->decoder->left_out,
 	};
-	int err = pebs_array_reserve(&histogram->sorted_event_samples, nr_events);
+	int err = add_up(histogram, &ours) ?: pebs_rows_sort(&histogram->rows, &histogram->sorted);
 
-	err = err ?: pebs_rows_sort(&histogram->rows, &histogram->sorted);
-	if (err)
-		return err;
 	for (size_t i = 0; i < histogram->rows.keys.count; i++)
 		ours.key[i] = histogram->rows.keys.at[i]->name;
-	for (size_t i = 0; i < nr_events; i++) {
-		histogram->sorted_event_samples.at[i] = histogram->rows.event_samples[i];
-		ours.samples += histogram->rows.event_samples[i];
-		if (histogram->rows.event_samples[i])
-			ours.event = ours.events++ ? NULL : pebs_stream_event_name(stream, i);
-	}
-	histogram->sorted_samples = ours.samples;
-	return pebs_copy_out(totals, &ours, sizeof(ours));
+	return err ?: pebs_copy_out(totals, &ours, sizeof(ours));
 }
 
 static void describe_memory(const struct pebs_histogram *histogram,
@@ -136,7 +169,7 @@ static void describe_memory(const struct pebs_histogram *histogram,
 
 int pebs_histogram_row(struct pebs_histogram *histogram, uint64_t index, struct pebs_row *row)
 {
-	uint64_t total = histogram->sorted_samples;
+	const struct pebs_sum *whole = &histogram->whole, *sum;
 	const struct pebs_row_entry *entry;
 	struct pebs_row ours = { 0 };
 
@@ -151,9 +184,11 @@ int pebs_histogram_row(struct pebs_histogram *histogram, uint64_t index, struct 
 		ours.unnamed |= (key->flags & PEBS_KEY_IS_SYMBOL) && !entry->cell[i].name;
 	}
 	if (histogram->rows.keys.any & PEBS_KEY_IS_EVENT)
-		total = histogram->sorted_event_samples.at[entry->event];
-	ours.samples = histogram->sorted.at[index].samples;
-	ours.percent = 100.0 * (double)ours.samples / (double)total;
+		whole = &histogram->wholes.at[entry->event];
+	sum = &histogram->sorted.at[index].sum;
+	ours.samples = sum->samples;
+	ours.period = sum->period;
+	ours.percent = pebs_sum_percent(sum, whole);
 	if (histogram->rows.memory.count)
 		describe_memory(histogram, &histogram->rows.memory.at[entry->index], &ours);
 	return pebs_copy_out(row, &ours, sizeof(ours)) ?: 1;

@@ -8,13 +8,14 @@
 struct pebs_histogram {
 	struct pebs_decoder *decoder;
 	struct pebs_rows rows;
+	uint32_t flags; /* PEBS_HISTOGRAM_* */
 	bool checked_keys;
 	struct pebs_memo shortcuts;
 
 	/* As of the last sort. */
 	struct pebs_sorted_rows sorted;
-	uint64_t sorted_samples;
-	PEBS_ARRAY(uint64_t) sorted_event_samples;
+	struct pebs_sum whole;		    /* what is 100% */
+	PEBS_ARRAY(struct pebs_sum) wholes; /* likewise, for each event */
 	char text[PEBS_MAX_KEYS][PEBS_CELL_TEXT];
 };
 

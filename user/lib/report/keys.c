@@ -7,6 +7,7 @@
 #include "report/names.h"
 #include "report/needs.h"
 #include "symbol/data.h"
+#include "symbol/stack.h"
 
 static const struct pebs_cell not_available = { .name = "N/A" };
 
@@ -186,6 +187,12 @@ int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *deco
 	if (err)
 		return err;
 	named->map = pebs_decoder_map(decoder, sample->ip, sample->misc);
+	if (uses & PEBS_KEY_USES_STACK) {
+		named->stack = &decoder->stack;
+		err = pebs_stack_read(decoder, sample);
+		if (err)
+			return err;
+	}
 	if (uses & PEBS_KEY_USES_SYMBOL) {
 		named->place = pebs_decoder_place(decoder, named->map, sample->ip);
 		if (!named->place)
@@ -210,11 +217,12 @@ int pebs_keys_each_sample(struct pebs_decoder *decoder, unsigned int uses,
 			  int (*visit)(void *context, const struct pebs_named_sample *named),
 			  void *context)
 {
+	bool whole = uses & (PEBS_KEY_USES_STACK | PEBS_KEY_USES_RECORD);
 	struct pebs_named_sample named;
 	struct pebs_sample sample;
 	int result;
 
-	while ((result = pebs_decoder_step(decoder, &sample, false)) > 0) {
+	while ((result = pebs_decoder_step(decoder, &sample, whole)) > 0) {
 		result =
 			pebs_keys_look_up(&named, decoder, &sample, uses) ?: visit(context, &named);
 		if (result < 0)

@@ -14,6 +14,9 @@
 #define PEBS_KEY_USES_COMM   (1U << 2)
 #define PEBS_KEY_USES_LEVEL  (1U << 3)
 #define PEBS_KEY_USES_DATA   (1U << 4)
+#define PEBS_KEY_USES_STACK  (1U << 5)
+#define PEBS_KEY_USES_RECORD (1U << 6) /* the members of a sample after @data_src */
+#define PEBS_KEY_USES_OBJECT (1U << 7) /* only with _DATA */
 #define PEBS_KEY_USES_MEMORY (PEBS_KEY_USES_LEVEL | PEBS_KEY_USES_DATA)
 /* Its value depends only on the event and the place in a DSO. */
 #define PEBS_KEY_OF_PLACE (1U << 8)
@@ -27,6 +30,7 @@ struct pebs_named_sample {
 	const struct pebs_sample *sample;
 	const struct pebs_map *map;
 	const struct pebs_place *place;
+	const struct pebs_stack *stack;
 	struct pebs_names names;
 };
 

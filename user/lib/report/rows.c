@@ -36,14 +36,15 @@ static void merge_unnamed(const struct pebs_keys *keys, struct cells *cells)
 static int add_row(struct pebs_rows *rows, const struct cells *cells,
 		   const struct pebs_named_sample *named)
 {
-	size_t index = rows->counts.count;
+	size_t index = rows->sums.count;
 	struct pebs_row_entry *entry;
 
 	if (index == PEBS_MAX_ROWS)
 		return pebs_fail(-E2BIG,
 				 "the histogram has over %u rows; use fewer or coarser keys",
 				 PEBS_MAX_ROWS);
-	if (pebs_array_reserve(&rows->counts, index + 1) ||
+	if (pebs_array_reserve(&rows->sums, index + 1) ||
+	    pebs_array_reserve(&rows->counts, index + 1) ||
 	    (rows->keeps_memory && pebs_array_reserve(&rows->memory, index + 1)))
 		return -ENOMEM;
 	entry = malloc(sizeof(*entry) + cells->size);
@@ -53,6 +54,7 @@ static int add_row(struct pebs_rows *rows, const struct cells *cells,
 	}
 	*entry = (struct pebs_row_entry){ index, named->sample->event, named->map->dso };
 	memcpy(entry->cell, cells->at, cells->size);
+	rows->sums.at[rows->sums.count++] = (struct pebs_sum){ 0 };
 	rows->counts.at[rows->counts.count++] = 0;
 	if (rows->keeps_memory)
 		rows->memory.at[rows->memory.count++] = (struct pebs_row_memory){
@@ -81,18 +83,21 @@ int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named)
 	struct cells cells;
 	int index;
 
+	while (rows->event_sums.count <= named->sample->event)
+		if (!pebs_array_add(&rows->event_sums))
+			return -ENOMEM;
 	cells.size = rows->keys.count * sizeof(cells.at[0]);
 	for (size_t i = 0; i < rows->keys.count; i++)
 		cells.at[i] = rows->keys.at[i]->cell(named);
 	entry = find_row(rows, &cells);
-	if (!entry && rows->max_unnamed && rows->counts.count >= rows->max_unnamed) {
+	if (!entry && rows->max_unnamed && rows->sums.count >= rows->max_unnamed) {
 		merge_unnamed(&rows->keys, &cells);
 		entry = find_row(rows, &cells);
 	}
 	index = entry ? (int)entry->index : add_row(rows, &cells, named);
 	if (index < 0)
 		return index;
-	pebs_rows_add_to(rows, index, named->sample->event);
+	pebs_rows_add_to(rows, index, named->sample->event, named->sample->period);
 	if (!rows->keeps_memory)
 		return index;
 	return count_memory(rows, &rows->memory.at[index], named) ?: index;
@@ -102,8 +107,8 @@ unsigned int pebs_rows_events(const struct pebs_rows *rows)
 {
 	unsigned int count = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(rows->event_samples); i++)
-		count += rows->event_samples[i] > 0;
+	for (size_t i = 0; i < rows->event_sums.count; i++)
+		count += rows->event_sums.at[i].samples > 0;
 	return count;
 }
 
@@ -121,7 +126,7 @@ static int compare_rows(const void *a, const void *b, void *context)
 
 	if (keys->any & PEBS_KEY_IS_EVENT)
 		order = pebs_compare_numbers(x->entry->event, y->entry->event);
-	order = order ?: pebs_compare_numbers(y->samples, x->samples);
+	order = order ?: pebs_sum_compare(&x->sum, &y->sum);
 	for (size_t i = 0; !order && i < keys->count; i++) {
 		const struct pebs_cell *left = &x->entry->cell[i], *right = &y->entry->cell[i];
 
@@ -142,7 +147,8 @@ int pebs_rows_sort(const struct pebs_rows *rows, struct pebs_sorted_rows *sorted
 
 		if (entry)
 			sorted->at[sorted->count++] =
-				(struct pebs_sorted_row){ rows->counts.at[entry->index], entry };
+				(struct pebs_sorted_row){ .sum = rows->sums.at[entry->index],
+							  .entry = entry };
 	}
 	if (sorted->count)
 		qsort_r(sorted->at, sorted->count, sizeof(*sorted->at), compare_rows,
@@ -156,5 +162,7 @@ void pebs_rows_free(struct pebs_rows *rows)
 		free(rows->memory.at[i].latency.buckets.at);
 	free(rows->memory.at);
 	free(rows->counts.at);
+	free(rows->sums.at);
+	free(rows->event_sums.at);
 	pebs_hash_clear(&rows->entries, free);
 }

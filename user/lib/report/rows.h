@@ -29,14 +29,21 @@ struct pebs_rows {
 	size_t max_unnamed;
 
 	struct pebs_hash entries;		   /* by their cells */
-	PEBS_ARRAY(uint64_t) counts;		   /* by an entry's index */
+	PEBS_ARRAY(struct pebs_sum) sums;	   /* by an entry's index */
 	PEBS_ARRAY(struct pebs_row_memory) memory; /* likewise, with @keeps_memory */
-	uint64_t event_samples[PEBS_STREAM_MAX_EVENTS];
+	PEBS_ARRAY(struct pebs_sum) event_sums;	   /* up to the last event that has samples */
 	bool has_latency;
+
+	/* The samples of @sums and @event_sums again, for those who do not weigh them. */
+	PEBS_ARRAY(uint64_t) counts;
+	uint64_t event_samples[PEBS_STREAM_MAX_EVENTS];
 };
 
 struct pebs_sorted_row {
-	uint64_t samples;
+	union {
+		struct pebs_sum sum;
+		uint64_t samples;
+	};
 	const struct pebs_row_entry *entry;
 };
 
@@ -49,17 +56,25 @@ struct pebs_sorted_rows {
 /* Counts a sample, for which all that the keys use was looked up. Gives its row's index. */
 int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named);
 
-/* Counts one more sample of @event in a row that is known already, and keeps no memory. */
-static inline void pebs_rows_add_to(struct pebs_rows *rows, uint32_t index, uint32_t event)
+/* Counts one more sample of @event in a row that has such, and keeps no memory. */
+static inline void pebs_rows_add_to(struct pebs_rows *rows, uint32_t index, uint32_t event,
+				    uint64_t period)
 {
+	pebs_sum_add(&rows->sums.at[index], period);
+	pebs_sum_add(&rows->event_sums.at[event], period);
 	rows->counts.at[index]++;
 	rows->event_samples[event]++;
+}
+
+static inline struct pebs_sum pebs_rows_event_sum(const struct pebs_rows *rows, size_t event)
+{
+	return event < rows->event_sums.count ? rows->event_sums.at[event] : (struct pebs_sum){ 0 };
 }
 
 /* The number of events that have samples. */
 unsigned int pebs_rows_events(const struct pebs_rows *rows);
 
-/* Most samples first. Where the event is a key, each event's rows stay together. */
+/* The largest summed period first. Where the event is a key, each event's rows stay together. */
 int pebs_rows_sort(const struct pebs_rows *rows, struct pebs_sorted_rows *sorted);
 
 void pebs_rows_free(struct pebs_rows *rows);

@@ -11,7 +11,7 @@ _Static_assert(PEBS_MAX_DSOS < BIT(EVENT_SHIFT) && PEBS_STREAM_MAX_EVENTS <= BIT
 
 /* A sample of the decoder's task, on its way to a shortcut. */
 struct lookup {
-	uint64_t offset, ip;
+	uint64_t offset, ip, period;
 	uint32_t owner;
 	uint16_t misc;
 };
@@ -30,6 +30,7 @@ static int add_shortcut(struct pebs_histogram *histogram, const struct lookup *l
 		.pid = task->pid,
 		.tid = task->tid,
 		.misc = lookup->misc,
+		.period = lookup->period,
 	};
 	struct pebs_named_sample named;
 	int row =
@@ -54,7 +55,7 @@ static int finish_lookups(struct pebs_histogram *histogram, struct lookups *look
 
 		if (likely(slot->owner)) {
 			pebs_rows_add_to(&histogram->rows, slot->value,
-					 lookup->owner >> EVENT_SHIFT);
+					 lookup->owner >> EVENT_SHIFT, lookup->period);
 		} else {
 			int err = add_shortcut(histogram, lookup);
 
@@ -85,6 +86,7 @@ static inline int enter_task(struct pebs_histogram *histogram, struct lookups *l
 static int count_run(struct pebs_histogram *histogram, struct lookups *lookups,
 		     const struct simple_pebs_ips *run)
 {
+	uint64_t period = histogram->decoder->stream->events.at[0]->layout.default_period;
 	int err = enter_task(histogram, lookups, run->pid, run->tid);
 
 	for (size_t i = 0, count = pebs_ips_count(run); !err && i < count; i++) {
@@ -94,7 +96,7 @@ static int count_run(struct pebs_histogram *histogram, struct lookups *lookups,
 
 		err = start_lookup(
 			histogram, lookups,
-			(struct lookup){ ip + map->to_offset, ip, map->dso->number, misc });
+			(struct lookup){ ip + map->to_offset, ip, period, map->dso->number, misc });
 	}
 	return err;
 }
@@ -117,13 +119,16 @@ static int count_alike(struct pebs_histogram *histogram, struct lookups *lookups
 
 	while (!err) {
 		uint64_t ip = pebs_sample_word(record, layout.ip);
+		uint64_t period = layout.period ? pebs_sample_word(record, layout.period) :
+						  layout.default_period;
 
 		if (ip - map.start >= map.end - map.start) {
 			map = *pebs_decoder_map(histogram->decoder, ip, header.misc);
 			owner = map.dso->number | event->index << EVENT_SHIFT;
 		}
-		err = start_lookup(histogram, lookups,
-				   (struct lookup){ ip + map.to_offset, ip, owner, header.misc });
+		err = start_lookup(
+			histogram, lookups,
+			(struct lookup){ ip + map.to_offset, ip, period, owner, header.misc });
 		record = (const void *)((const char *)record + header.size);
 		if (record == end || memcmp(record, &header, sizeof(header)) != 0 ||
 		    pebs_sample_word(record, layout.task) != task ||

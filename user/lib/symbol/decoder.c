@@ -3,16 +3,12 @@
 #include <stdlib.h>
 
 #include "base/abi.h"
-#include "record/data-source.h"
 #include "symbol/data.h"
-#include "symbol/decoder.h"
-#include "symbol/lookup.h"
+#include "symbol/sieve.h"
 
-#define KNOWN_FLAGS (PEBS_DECODE_LINES | PEBS_DECODE_DATA | PEBS_DECODE_UNORDERED)
-/* Hardware has a few dozen data sources; only a damaged file has more. */
-#define MAX_LEVELS 4096
-/* In the owner of a memo's key: the address is that at which a symbol starts. */
-#define BY_SYMBOL (1U << 31)
+#define KNOWN_FLAGS                                                                              \
+	(PEBS_DECODE_LINES | PEBS_DECODE_DATA | PEBS_DECODE_UNORDERED | PEBS_DECODE_NO_INLINES | \
+	 PEBS_DECODE_OBJECTS)
 
 int pebs_decoder_open(struct pebs_decoder **decoder, struct pebs_stream *stream,
 		      const struct pebs_decoder_options *options)
@@ -33,6 +29,7 @@ int pebs_decoder_open(struct pebs_decoder **decoder, struct pebs_stream *stream,
 	made->flags = ours.flags;
 	pebs_queue_init(&made->queue, stream, ours.flags & PEBS_DECODE_UNORDERED);
 	err = pebs_memo_init(&made->memo) ?: pebs_machine_init(&made->machine, stream, &ours);
+	err = err ?: pebs_filter_init(&made->filter, &ours);
 	if (err) {
 		pebs_decoder_close(made);
 		return err;
@@ -47,6 +44,11 @@ void pebs_decoder_close(struct pebs_decoder *decoder)
 		return;
 	pebs_hash_clear(&decoder->levels, NULL);
 	free(decoder->places.at);
+	free(decoder->inlines.at);
+	free(decoder->stack.at);
+	free(decoder->hidden.at);
+	free(decoder->kept.at);
+	pebs_filter_destroy(&decoder->filter);
 	pebs_memo_free(&decoder->memo);
 	pebs_machine_destroy(&decoder->machine);
 	pebs_queue_destroy(&decoder->queue);
@@ -67,7 +69,8 @@ static int apply_changes(struct pebs_decoder *decoder, struct pebs_records chang
 		struct pebs_side side;
 		int err = pebs_side_decode(&event->attr, record, &side);
 
-		err = err ?: pebs_machine_change(&decoder->machine, &side);
+		if (!err && side.type != PERF_RECORD_TEXT_POKE)
+			err = pebs_machine_change(&decoder->machine, &side);
 		if (err)
 			return err;
 	}
@@ -80,13 +83,18 @@ int pebs_decoder_advance(struct pebs_decoder *decoder)
 	int result;
 
 	while ((result = pebs_queue_next(&decoder->queue, &records)) > 0) {
-		if (pebs_is_sample((const void *)records.at)) {
+		bool are_samples = pebs_is_sample((const void *)records.at);
+
+		if (are_samples)
+			result = decoder->filter.is_set ? pebs_sieve(decoder, &records) : 0;
+		else
+			result = apply_changes(decoder, records);
+		if (result)
+			break;
+		if (are_samples && records.at != records.end) {
 			decoder->due = records;
 			return 1;
 		}
-		result = apply_changes(decoder, records);
-		if (result)
-			break;
 	}
 	return result;
 }
@@ -104,81 +112,6 @@ int pebs_decoder_take_ip(struct pebs_decoder *decoder, struct pebs_sample *sampl
 	pebs_sample_from_run(&decoder->stream->events.at[0]->layout, run, decoder->taken_ips++,
 			     sample);
 	return 1;
-}
-
-/*
- * Gives the index of a place with these names, or an error. Without lines, a function's addresses
- * share one, which keeps the places few enough for the cache.
- */
-static int add_place(struct pebs_decoder *decoder, const struct pebs_dso *dso,
-		     const struct pebs_place *place)
-{
-	uint32_t owner = dso->number | BY_SYMBOL;
-	const struct pebs_memo_slot *slot =
-		pebs_memo_slot(&decoder->memo, owner, place->symbol_start);
-	size_t index = decoder->places.count;
-
-	if (slot->owner && !memcmp(&decoder->places.at[slot->value], place, sizeof(*place)))
-		return slot->value;
-	if (pebs_array_reserve(&decoder->places, index + 1))
-		return -ENOMEM;
-	decoder->places.at[decoder->places.count++] = *place;
-	if (!slot->owner && pebs_memo_add(&decoder->memo, owner, place->symbol_start, index))
-		return -ENOMEM;
-	return index;
-}
-
-const struct pebs_place *pebs_decoder_new_place(struct pebs_decoder *decoder, struct pebs_dso *dso,
-						uint64_t offset)
-{
-	struct pebs_dsos *dsos = &decoder->machine.dsos;
-	struct pebs_place place = { 0 };
-	struct pebs_symbol symbol;
-	int index;
-
-	if (pebs_memo_is_full(&decoder->memo)) {
-		pebs_memo_forget(&decoder->memo);
-		decoder->places.count = 0;
-	}
-	if (pebs_lookup_function(dsos, dso, offset, &symbol))
-		return NULL;
-	place.symbol = symbol.name;
-	place.symbol_start = symbol.name ? symbol.start : UINT64_MAX;
-	if ((decoder->flags & PEBS_DECODE_LINES) &&
-	    pebs_lookup_line(dsos, dso, offset, &place.line))
-		return NULL;
-	index = add_place(decoder, dso, &place);
-	if (index < 0 || pebs_memo_add(&decoder->memo, dso->number, offset, index))
-		return NULL;
-	return &decoder->places.at[index];
-}
-
-const char *pebs_decoder_comm(struct pebs_decoder *decoder)
-{
-	struct pebs_strings *strings = &decoder->machine.strings;
-	struct pebs_task *task = decoder->task;
-
-	if (task->comm)
-		return task->comm;
-	if (!task->stand_in)
-		task->stand_in = task->tid ? pebs_intern_format(strings, ":%d", (int)task->tid) :
-					     pebs_intern(strings, "swapper");
-	return task->stand_in;
-}
-
-const char *pebs_decoder_level(struct pebs_decoder *decoder, uint64_t data_src)
-{
-	uint64_t hash = pebs_hash_number(data_src);
-	const char *level = pebs_hash_find(&decoder->levels, hash, NULL, NULL);
-	char text[PEBS_DATA_SOURCE_TEXT];
-
-	if (level)
-		return level;
-	if (decoder->levels.count == MAX_LEVELS)
-		pebs_hash_clear(&decoder->levels, NULL);
-	pebs_data_source_level(text, data_src);
-	level = pebs_intern(&decoder->machine.strings, text);
-	return level && !pebs_hash_add(&decoder->levels, hash, (void *)level) ? level : NULL;
 }
 
 static int name_memory(struct pebs_decoder *decoder, const struct pebs_sample *sample,
@@ -214,7 +147,10 @@ static int name_sample(struct pebs_decoder *decoder, const struct pebs_sample *s
 	names->symbol = place->symbol;
 	names->symbol_offset = place->symbol ? names->file_offset - place->symbol_start : 0;
 	names->line = place->line;
-	return decoder->flags & PEBS_DECODE_DATA ? name_memory(decoder, sample, names) : 0;
+	names->inlined = place->inlined;
+	return decoder->flags & (PEBS_DECODE_DATA | PEBS_DECODE_OBJECTS) ?
+		       name_memory(decoder, sample, names) :
+		       0;
 }
 
 int pebs_decoder_next(struct pebs_decoder *decoder, struct pebs_sample *sample,

@@ -3,15 +3,33 @@
 #ifndef PEBS_SYMBOL_DECODER_H
 #define PEBS_SYMBOL_DECODER_H
 
+#include "base/sum.h"
 #include "record/queue.h"
+#include "symbol/filter.h"
 #include "symbol/machine.h"
 #include "symbol/memo.h"
+#include "symbol/source-lines.h"
 
 /* The names of one offset in a DSO. */
 struct pebs_place {
 	const char *symbol; /* or NULL */
 	uint64_t symbol_start;
-	const char *line; /* or NULL */
+	const char *line;    /* or NULL */
+	const char *inlined; /* with a line: the inlined function that it lies in, or NULL */
+};
+
+struct pebs_frame {
+	uint64_t ip;
+	const struct pebs_map *map;
+	struct pebs_place place;
+	bool is_inlined; /* into the next frame, which has the same IP */
+};
+
+/* The innermost frame first. Valid until the decoder goes on. */
+struct pebs_stack {
+	struct pebs_frame *at;
+	size_t count, capacity;
+	bool is_cut; /* there may have been more callers than could be recorded or unwound */
 };
 
 struct pebs_decoder {
@@ -24,17 +42,24 @@ struct pebs_decoder {
 	struct pebs_records due;
 	size_t taken_ips;
 
+	struct pebs_filter filter;
+	struct pebs_batch kept;		    /* the samples that have just passed it */
+	uint64_t left_out;		    /* all that have not */
+	PEBS_ARRAY(struct pebs_sum) hidden; /* by event: those of other tasks or code */
+
+	struct pebs_stack stack;
 	struct pebs_task *task; /* the last one that was asked for, or NULL */
 	struct pebs_memo memo;	/* from DSO and offset to an index in @places */
 	PEBS_ARRAY(struct pebs_place) places;
-	struct pebs_hash levels; /* their names, by data source */
+	PEBS_ARRAY(struct pebs_inline) inlines; /* lists, to which @memo leads too */
+	struct pebs_hash levels;		/* their names, by data source */
 };
 
 /*
  * Applies the changes before the next samples, and makes those @due. Returns 1, 0 if the queue
  * must be filled first, or an error.
  *
- * Every sample of every report passes through here, so this is the one place for a filter.
+ * Every sample of every report passes through here, and so through the filter.
  */
 int pebs_decoder_advance(struct pebs_decoder *decoder);
 
@@ -120,6 +145,9 @@ pebs_decoder_map(struct pebs_decoder *decoder, uint64_t ip, uint16_t misc)
 /* These give NULL for lack of memory. */
 const struct pebs_place *pebs_decoder_new_place(struct pebs_decoder *decoder, struct pebs_dso *dso,
 						uint64_t offset);
+/* As pebs_lookup_inlines(), but ended by an entry without a name; valid until the next call. */
+const struct pebs_inline *pebs_decoder_inlines(struct pebs_decoder *decoder, struct pebs_dso *dso,
+					       uint64_t offset);
 const char *pebs_decoder_comm(struct pebs_decoder *decoder);
 const char *pebs_decoder_level(struct pebs_decoder *decoder, uint64_t data_src);
 

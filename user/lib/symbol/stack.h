@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* A sample's call stack as named frames, however it was recorded. */
+#ifndef PEBS_SYMBOL_STACK_H
+#define PEBS_SYMBOL_STACK_H
+
+#include "symbol/decoder.h"
+
+/* What is shown in place of the outer frames that a stack lacks. */
+#define PEBS_STACK_CUT "[truncated]"
+
+/* Whether the samples of this event have stacks, of any kind. */
+bool pebs_stack_is_in(const struct perf_event_attr *attr);
+
+/*
+ * Fills @decoder->stack for a whole sample of the decoder's task. There is always a frame: without
+ * a recorded stack, those of the sample's own IP.
+ */
+int pebs_stack_read(struct pebs_decoder *decoder, const struct pebs_sample *sample);
+
+#endif
