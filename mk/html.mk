@@ -6,12 +6,13 @@ SCRIPT_FILES = $(filter %.js,$(FILES))
 DEBIAN_NODE = env NODE_PATH=/usr/share/nodejs
 
 $(addsuffix /user/lib/html/page.o,build/obj build/obj/sanitized): \
-	user/lib/html/page.css user/lib/html/page.js
+	$(wildcard user/lib/html/*.css user/lib/html/*.js)
 
 .PHONY: lint-script
 lint: lint-script
 lint-script:
 	$(Q)$(call each,$(SCRIPT_FILES)) $(DEBIAN_NODE) eslint --format unix
-	$(Q)$(call each,$(filter user/%,$(SCRIPT_FILES))) tsc --noEmit --allowJs --checkJs --strict \
+	$(Q)$(call each,$(if $(filter user/%,$(SCRIPT_FILES)),$(wildcard user/lib/html/*.js))) \
+		tsc --noEmit --allowJs --checkJs --strict \
 		--noUnusedLocals --noUnusedParameters --noImplicitReturns --target es2020 \
 		--typeRoots /nonexistent --skipLibCheck
