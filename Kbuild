@@ -4,6 +4,6 @@ obj-m := simple-pebs.o
 simple-pebs-y := $(addprefix module/, \
 	main.o device.o legacy.o capture.o setup.o sampler.o hooks.o scope.o \
 	pmu.o claim.o counters.o ds.o lbr.o borrow.o pages.o \
-	$(addprefix portable/, record.o sample.o output.o ring.o budget.o))
+	$(addprefix portable/, probe.o record.o sample.o output.o ring.o budget.o))
 
 ccflags-y := -I$(src)/include

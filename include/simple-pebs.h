@@ -41,6 +41,11 @@
 #define SIMPLE_PEBS_INFO_EXACT_IP  (1U << 2) /* else the IP is the next instruction's */
 #define SIMPLE_PEBS_INFO_TSC	   (1U << 3) /* else samples get the time of their drain */
 #define SIMPLE_PEBS_INFO_XMM	   (1U << 4) /* @regs may name XMM registers */
+/*
+ * A hypervisor offers basic records on general counters. KVM then samples an event only if the
+ * host's perf gives it the same counter: never one that has a fixed counter, and else the lowest.
+ */
+#define SIMPLE_PEBS_INFO_GUEST (1U << 5)
 
 /**
  * struct simple_pebs_info - what one CPU offers
@@ -61,6 +66,7 @@
  * @max_ring_pages: the largest ring
  * @max_branches: the entries in a branch stack; 0 where there are none
  * @tsc_khz: the rate of the time-stamp counter
+ * @capabilities: IA32_PERF_CAPABILITIES
  */
 struct simple_pebs_info {
 	__u32 size;
@@ -80,6 +86,7 @@ struct simple_pebs_info {
 	__u32 max_ring_pages;
 	__u32 max_branches;
 	__u32 tsc_khz;
+	__u64 capabilities;
 };
 
 #define SIMPLE_PEBS_SOURCE_CODES 32
@@ -114,18 +121,20 @@ struct simple_pebs_source_map {
 #define SIMPLE_PEBS_EVENT_LOAD_LATENCY (1U << 3)
 /* The precise store of format 1, on counter 3. */
 #define SIMPLE_PEBS_EVENT_PRECISE_STORE (1U << 4)
-/* A front-end event. @extra is the value for MSR_PEBS_FRONTEND. */
+/* A front-end event. @extra is the value for MSR_PEBS_FRONTEND, within the core's bits. */
 #define SIMPLE_PEBS_EVENT_FRONTEND (1U << 5)
 /* The latency word holds the instruction's latency in bits 15:0 and the cache's in 47:32. */
 #define SIMPLE_PEBS_EVENT_SPLIT_LATENCY (1U << 6)
 /* The event has no data address, or no latency: report 0 whatever the record holds. */
 #define SIMPLE_PEBS_EVENT_NO_ADDRESS (1U << 7)
 #define SIMPLE_PEBS_EVENT_NO_LATENCY (1U << 8)
+/* The data source's code has a fifth bit, which is bit 8 of the hardware's word. */
+#define SIMPLE_PEBS_EVENT_SOURCE_BIT_8 (1U << 9)
 
 /**
  * struct simple_pebs_event - one counter's job
  * @config: event-select bits: event, umask, edge, invert and counter mask, and where the CPU has
- *	them in-TX, equal and the second umask. 0 for a fixed counter.
+ *	them equal, the second umask and, to count only, in-TX. 0 for a fixed counter.
  * @period: the events between two samples; the hardware may add one
  * @id: reported as PERF_SAMPLE_IDENTIFIER
  * @extra: see the flags; else 0. All events that use the same register must agree.
@@ -208,6 +217,9 @@ struct simple_pebs_setup {
 /* The cause in a record's header.misc; 0 in records from perf_event_open. */
 #define SIMPLE_PEBS_CAUSE(misc) (((misc) >> SIMPLE_PEBS_CAUSE_SHIFT) & 0xf)
 
+/* In a sample's header.misc: its call stack lacks the outermost callers. */
+#define SIMPLE_PEBS_MISC_STACK_CUT (1U << 4)
+
 enum simple_pebs_loss {
 	SIMPLE_PEBS_LOST_RING_FULL = 1, /* the reader was too slow */
 	SIMPLE_PEBS_LOST_AMBIGUOUS,	/* the record does not tell which event caused it */
@@ -221,6 +233,8 @@ enum simple_pebs_pause {
 	SIMPLE_PEBS_PAUSE_SUSPEND,
 	SIMPLE_PEBS_PAUSE_GUEST,    /* from the entry to a KVM guest until the next task switch */
 	SIMPLE_PEBS_PAUSE_PMU_LOST, /* the CPU refused the setup when sampling was to go on */
+	/* A counter was turned off, or overflowed without a record. It has been set right. */
+	SIMPLE_PEBS_PAUSE_STALLED,
 };
 
 #define SIMPLE_PEBS_MAX_CAUSES 8
@@ -285,6 +299,13 @@ struct simple_pebs_raw {
  *	while the other handlers of an NMI run.
  * @pauses: the times that sampling was paused, by enum simple_pebs_pause
  * @paused_ns: time paused, by enum simple_pebs_pause
+ * @unwritten: the part of @missed for which the hardware buffer had room
+ * @repairs: the times that someone else was found to have changed the capture's registers
+ * @rearmed: the times that a stop fell between an overflow and its record. That sample is taken
+ *	up to @min_period events later.
+ * @counting_ns: time for which the counters were meant to run: started, not paused, and in scope
+ * @samples: those of @drained that are known to be of each event, by its index
+ * @pending: what each event had counted towards its next sample at the last drain
  */
 struct simple_pebs_stats {
 	__u32 size;
@@ -300,6 +321,12 @@ struct simple_pebs_stats {
 	__u64 handler_ns;
 	__u64 pauses[SIMPLE_PEBS_MAX_CAUSES];
 	__u64 paused_ns[SIMPLE_PEBS_MAX_CAUSES];
+	__u64 unwritten;
+	__u64 repairs;
+	__u64 rearmed;
+	__u64 counting_ns;
+	__u64 samples[SIMPLE_PEBS_MAX_EVENTS];
+	__u64 pending[SIMPLE_PEBS_MAX_EVENTS];
 };
 
 /*

@@ -11,7 +11,6 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
-#include <asm/cpu.h>
 
 #include "capture.h"
 #include "compat.h"
@@ -49,7 +48,10 @@ struct legacy {
 static u64 default_event(const struct pmu_features *features)
 {
 	const u64 instructions = 0x00c0, precise_instructions = 0x01c0, uops = 0x01c2;
+	const u64 retired_slots = 0x02c2;
 
+	if (features->guest)
+		return retired_slots;
 	if (features->early_atom || features->format >= RECORD_FIRST_ADAPTIVE_FORMAT)
 		return instructions;
 	return features->format == 3 ? precise_instructions : uops;
@@ -60,7 +62,7 @@ static bool is_nehalem_or_westmere(const struct pmu_features *features)
 	static const u8 models[] = { 0x1a, 0x1e, 0x1f, 0x2e, 0x25, 0x2c, 0x2f };
 
 	return features->format == 1 &&
-	       memchr(models, x86_model(features->signature), sizeof(models));
+	       memchr(models, probe_model(features->signature), sizeof(models));
 }
 
 static int create_capture(struct client *client, struct legacy *legacy)
@@ -83,8 +85,8 @@ static int create_capture(struct client *client, struct legacy *legacy)
 	sampled.config = READ_ONCE(event) ?: default_event(&features);
 	if (is_nehalem_or_westmere(&features))
 		setup.flags |= SIMPLE_PEBS_SETUP_PRIME_COUNTERS;
-	/* Where there is a choice, counter 1 is the one that takes the most events. */
-	sampled.counter = features.pebs_counters & BIT(1) ? 1 : 0;
+	/* Counter 1 is the one that takes the most events, but KVM samples only on the lowest. */
+	sampled.counter = features.pebs_counters & BIT(1) && !features.guest ? 1 : 0;
 
 	capture = capture_create(&setup, &sampled, &client->readers);
 	err = PTR_ERR_OR_ZERO(capture);

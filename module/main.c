@@ -37,7 +37,7 @@ static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
 static int __init check_cpu(void)
 {
 	struct pmu_features features;
-	char why_not[96] = "it went offline";
+	char why_not[160] = "it went offline";
 
 	if (!tsc_khz) {
 		pr_err("the rate of the time-stamp counter is unknown\n");

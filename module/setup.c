@@ -18,11 +18,7 @@
 #define KIND_FLAGS (EXTRA_FLAGS | SIMPLE_PEBS_EVENT_PRECISE_STORE | SIMPLE_PEBS_EVENT_COUNT_ONLY)
 #define EVENT_FLAGS                                                    \
 	(EXCLUDE_BOTH | KIND_FLAGS | SIMPLE_PEBS_EVENT_SPLIT_LATENCY | \
-	 SIMPLE_PEBS_EVENT_NO_ADDRESS | SIMPLE_PEBS_EVENT_NO_LATENCY)
-
-#define PLAIN_FIELDS \
-	(OUTPUT_BASIC_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW)
-#define MEMORY_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC)
+	 SIMPLE_PEBS_EVENT_NO_ADDRESS | SIMPLE_PEBS_EVENT_NO_LATENCY | SIMPLE_PEBS_EVENT_SOURCE_BIT_8)
 
 #define MIN_LATENCY_THRESHOLD 3
 #define PRECISE_STORE_COUNTER 3
@@ -30,42 +26,23 @@
 /* Well above the events that the way out of an NMI takes. */
 #define MIN_EVENTS_PER_INTERRUPT 32768
 
-static u64 offered_fields(const struct pmu_features *features)
-{
-	return PLAIN_FIELDS | (features->groups & RECORD_MEMORY ? MEMORY_FIELDS : 0) |
-	       (features->groups & RECORD_REGS ? PERF_SAMPLE_REGS_INTR : 0) |
-	       (features->groups & RECORD_BRANCHES ? PERF_SAMPLE_BRANCH_STACK : 0);
-}
-
 void setup_describe(struct simple_pebs_info *info, const struct pmu_features *features)
 {
+	probe_describe(info, features);
 	info->abi_version = SIMPLE_PEBS_ABI_VERSION;
-	info->format = features->format;
-	info->perfmon_version = features->version;
-	info->signature = features->signature;
-	info->core_id = features->core_id;
-	info->flags = (boot_cpu_has(X86_FEATURE_PTI) ? SIMPLE_PEBS_INFO_ISOLATION : 0) |
-		      (features->hybrid ? SIMPLE_PEBS_INFO_HYBRID : 0) |
-		      (features->format >= 2 ? SIMPLE_PEBS_INFO_EXACT_IP : 0) |
-		      (features->format >= 3 ? SIMPLE_PEBS_INFO_TSC : 0) |
-		      (features->groups & RECORD_XMM ? SIMPLE_PEBS_INFO_XMM : 0);
-	info->counters = features->usable_counters;
-	info->pebs_counters = features->pebs_counters;
-	info->sample_type = offered_fields(features);
-	info->min_period = PMU_MIN_PERIOD;
-	info->max_period = PMU_MAX_PERIOD;
+	info->flags |= boot_cpu_has(X86_FEATURE_PTI) ? SIMPLE_PEBS_INFO_ISOLATION : 0;
 	info->max_buffer_size = ds_max_size(features);
 	info->max_ring_pages = SETUP_MAX_RING_PAGES;
-	info->max_branches = features->branches;
 	info->tsc_khz = tsc_khz;
 }
 
-static bool extra_is_valid(const struct simple_pebs_event *event)
+static bool extra_is_valid(const struct simple_pebs_event *event,
+			   const struct pmu_features *features)
 {
 	if (event->flags & SIMPLE_PEBS_EVENT_LOAD_LATENCY)
 		return event->extra >= MIN_LATENCY_THRESHOLD && event->extra <= U16_MAX;
 	if (event->flags & SIMPLE_PEBS_EVENT_FRONTEND)
-		return event->extra <= U32_MAX;
+		return features->frontend_bits && !(event->extra & ~features->frontend_bits);
 	return !event->extra;
 }
 
@@ -73,9 +50,11 @@ static int check_event(const struct simple_pebs_event *event, const struct pmu_f
 {
 	u32 kind = event->flags & KIND_FLAGS;
 	bool samples = kind != SIMPLE_PEBS_EVENT_COUNT_ONLY;
+	/* A record aborts the transaction that it falls in, so in-TX samples would be nonsense. */
+	u64 bits = features->event_bits & ~(samples ? PMU_EVENT_IN_TX : 0);
 
 	if (event->flags & ~EVENT_FLAGS || (event->flags & EXCLUDE_BOTH) == EXCLUDE_BOTH ||
-	    hweight32(kind) > 1 || event->config & ~features->event_bits || !extra_is_valid(event))
+	    hweight32(kind) > 1 || event->config & ~bits || !extra_is_valid(event, features))
 		return -EINVAL;
 	if (event->counter >= 64 ||
 	    !(BIT_ULL(event->counter) &
@@ -138,11 +117,11 @@ static int check_fields(struct config *config, const struct pmu_features *featur
 
 	if (!fields_are_consistent(setup))
 		return -EINVAL;
-	config->groups = (setup->sample_type & MEMORY_FIELDS ? RECORD_MEMORY : 0) |
+	config->groups = (setup->sample_type & OUTPUT_MEMORY_FIELDS ? RECORD_MEMORY : 0) |
 			 (setup->regs & RECORD_GENERAL_REGS ? RECORD_REGS : 0) |
 			 (setup->regs & RECORD_XMM_REGS ? RECORD_XMM : 0) |
 			 (setup->branch_type ? RECORD_BRANCHES : 0);
-	if (setup->sample_type & ~offered_fields(features) || config->groups & ~features->groups)
+	if (setup->sample_type & ~probe_fields(features) || config->groups & ~features->groups)
 		return -EOPNOTSUPP;
 	if (setup->branch_type)
 		config->groups |= (features->branches - 1) << RECORD_BRANCH_COUNT_SHIFT;

@@ -9,6 +9,8 @@
 /* The fields of a packed run, and of the sample that has a fast path. */
 #define OUTPUT_BASIC_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
+#define OUTPUT_MEMORY_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC)
+
 /* A capture's settings, once they are checked. */
 struct config {
 	struct simple_pebs_setup setup;

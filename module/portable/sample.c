@@ -34,9 +34,11 @@ static inline u64 sample_header(const struct config *config, u16 size, u64 ip)
 			   size);
 }
 
-static u64 data_source(const struct simple_pebs_source_map *map, u64 word)
+static u64 data_source(const struct simple_pebs_event *event, u64 word)
 {
-	u64 code = word & map->code_mask;
+	const struct simple_pebs_source_map *map = &event->source;
+	u64 fifth_bit = event->flags & SIMPLE_PEBS_EVENT_SOURCE_BIT_8 ? word >> 4 & 0x10 : 0;
+	u64 code = (word & map->code_mask) | fifth_bit;
 	u64 source = code < SIMPLE_PEBS_SOURCE_CODES ? map->code[code] : map->other;
 
 	for (unsigned int i = 0; i < SIMPLE_PEBS_SOURCE_RULES; i++)
@@ -152,7 +154,7 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 	if (fields & PERF_SAMPLE_WEIGHT_STRUCT)
 		*out++ = weight(config, event, record);
 	if (fields & PERF_SAMPLE_DATA_SRC)
-		*out++ = data_source(&event->source, record->source);
+		*out++ = data_source(event, record->source);
 	if (fields & PERF_SAMPLE_REGS_INTR)
 		put_registers(out, config->setup.regs, record);
 	return true;

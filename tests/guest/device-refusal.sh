@@ -4,7 +4,7 @@
 # shellcheck shell=bash
 
 test_insmod_fails_with_one_line_that_gives_the_reason() {
-	local reason='record format 9 is not supported'
+	local reason='record format is not supported .*record format 9'
 
 	needs_model
 	[[ $CHIP != nopebs ]] || reason='PEBS as unavailable|no 64-bit debug store'

@@ -50,7 +50,7 @@ static void wrong_setups(void)
 
 static void wrong_events(void)
 {
-	const uint64_t interrupt_bit = 1 << 20, any_thread_bit = 1 << 21;
+	const uint64_t interrupt_bit = 1 << 20, any_thread_bit = 1 << 21, in_tx_bit = 1ULL << 32;
 
 	check_refused(s.events[0].period = s.info.min_period - 1, ERANGE);
 	check_refused(s.events[0].period = s.info.max_period + 1, ERANGE);
@@ -62,6 +62,9 @@ static void wrong_events(void)
 	check_refused(s.events[0].counter = 31, EOPNOTSUPP);
 	check_refused(s.events[0].counter = 1000, EOPNOTSUPP);
 	check_refused(s.events[0].extra = 30, EINVAL);
+	check_refused(s.events[0].config |= in_tx_bit, EINVAL);
+	check_refused((s.events[0].flags |= SIMPLE_PEBS_EVENT_FRONTEND, s.events[0].extra = 0xffffff),
+		      EINVAL);
 	check_refused(s.events[0].flags |= SIMPLE_PEBS_EVENT_LOAD_LATENCY, EINVAL);
 	check_refused(s.events[0].flags |= SIMPLE_PEBS_EVENT_EXCLUDE_USER, EINVAL);
 	check_refused(s.events[0].flags |= 1U << 31, EINVAL);
