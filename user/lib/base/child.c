@@ -29,7 +29,8 @@ static void reset_signals(void)
 }
 
 /* The socket closes on exec, so the parent reads either an errno or the end. */
-__attribute__((noreturn)) static void run_child(int socket, char *const *argv, int output)
+__attribute__((noreturn)) static void run_child(int socket, char *const *argv, int output,
+						char *const *envp)
 {
 	char go;
 	int error;
@@ -38,13 +39,13 @@ __attribute__((noreturn)) static void run_child(int socket, char *const *argv, i
 	if (pebs_read_full(socket, &go, 1) != 1)
 		_exit(EXIT_NOT_RUN);
 	if (output < 0 || dup2(output, STDOUT_FILENO) >= 0)
-		execvp(argv[0], argv);
+		execvpe(argv[0], argv, envp ?: environ);
 	error = errno;
 	pebs_write_full(socket, &error, sizeof(error));
 	_exit(EXIT_NOT_RUN);
 }
 
-int pebs_child_fork(struct pebs_child *child, char *const *argv, int output)
+int pebs_child_fork_with(struct pebs_child *child, char *const *argv, int output, char *const *envp)
 {
 	int sockets[2], err;
 	pid_t pid;
@@ -57,7 +58,7 @@ int pebs_child_fork(struct pebs_child *child, char *const *argv, int output)
 	pid = fork();
 	if (pid == 0) {
 		close(sockets[0]);
-		run_child(sockets[1], argv, output);
+		run_child(sockets[1], argv, output, envp);
 	}
 	err = pid < 0 ? pebs_fail_errno("cannot start %s", argv[0]) : 0;
 	close(sockets[1]);

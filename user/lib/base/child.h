@@ -4,6 +4,7 @@
 #define PEBS_BASE_CHILD_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <sys/types.h>
 
 /* Zeroed, it stands for no command, and pebs_child_close() does nothing. */
@@ -19,8 +20,15 @@ struct pebs_child {
 /*
  * Forks a child that waits. @argv must outlive @child. If @output is not negative it becomes the
  * command's standard output. The command starts with no signal blocked, and SIGPIPE not ignored.
+ * Its environment is @envp, or ours if that is NULL.
  */
-int pebs_child_fork(struct pebs_child *child, char *const *argv, int output);
+int pebs_child_fork_with(struct pebs_child *child, char *const *argv, int output,
+			 char *const *envp);
+
+static inline int pebs_child_fork(struct pebs_child *child, char *const *argv, int output)
+{
+	return pebs_child_fork_with(child, argv, output, NULL);
+}
 
 /* Lets the child execute its command, and returns when it has, or with the reason why not. */
 int pebs_child_release(struct pebs_child *child);
