@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# The library that "dumper --heap" preloads.
+
+PRELOAD := build/lib/simple-pebs/libpebs-heap.so
+PRELOAD_SOURCES := $(wildcard user/preload/*.c)
+# The tools look for it from where they lie themselves, whatever libdir is.
+preloaddir = $(dir $(bindir))lib/simple-pebs
+
+user: $(PRELOAD)
+
+# It goes into other programs, so it takes no sanitizer from CFLAGS. bad_alloc passes through it.
+$(PRELOAD): $(PRELOAD_SOURCES) $(wildcard user/preload/*.h) user/lib/capture/heap-area.h \
+		user/lib/record/allocation.h
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -std=gnu11 -shared -fPIC $(PEBS_CPPFLAGS) $(CPPFLAGS) -Iuser/lib $(WARNINGS) \
+		$(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) -flto -fexceptions -fno-builtin \
+		-fvisibility=hidden -ftls-model=initial-exec -Wl,-z,now,--no-undefined \
+		$(PRELOAD_SOURCES) -o $@ -lgcc_s
+
+.PHONY: install-preload uninstall-preload
+install-tools: install-preload
+install-preload: $(PRELOAD)
+	$(Q)$(call put,$(preloaddir),$(PRELOAD))
+
+uninstall: uninstall-preload
+uninstall-preload:
+	$(Q)$(call take,$(preloaddir),$(PRELOAD))
+	$(Q)rmdir '$(DESTDIR)$(preloaddir)' 2>/dev/null || true

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The memory that a capture shares with the preloaded library: a ring of events for each thread. */
+#ifndef PEBS_CAPTURE_HEAP_AREA_H
+#define PEBS_CAPTURE_HEAP_AREA_H
+
+#include <stdint.h>
+
+/* The variable that holds the area's path. */
+#define PEBS_HEAP_VARIABLE "PEBS_HEAP_AREA"
+/* Changes with the layout. */
+#define PEBS_HEAP_MAGIC 0x3161657261706568ULL
+
+#define PEBS_HEAP_RINGS	 4096
+#define PEBS_HEAP_EVENTS 16384 /* in a ring; a power of two */
+
+enum pebs_heap_change {
+	PEBS_HEAP_ALLOCATE, /* dated after the allocator has returned */
+	PEBS_HEAP_FREE,	    /* in the ring before the allocator is called */
+	PEBS_HEAP_UNMAP,    /* likewise */
+	PEBS_HEAP_FRAME,    /* @address is frame number @size of @stack */
+	PEBS_HEAP_GAP_BEGINS,
+	PEBS_HEAP_GAP_ENDS,
+	/* The rest are the capture's own, and in no ring. */
+	PEBS_HEAP_SAMPLE,
+	PEBS_HEAP_FORK, /* @address is the parent */
+	PEBS_HEAP_END,	/* by exec or exit */
+};
+
+struct pebs_heap_event {
+	uint64_t time; /* CLOCK_MONOTONIC_RAW */
+	uint64_t address, size;
+	uint64_t stack; /* a hash of the return addresses */
+	uint32_t pid;
+	uint16_t change;    /* enum pebs_heap_change */
+	uint16_t allocator; /* enum pebs_allocator */
+};
+
+/* The counts only grow. Each has a cache line to itself. */
+struct pebs_heap_ring {
+	_Alignas(4096) uint64_t head; /* written by the thread */
+	_Alignas(64) uint64_t tail;   /* by the capture */
+	_Alignas(64) struct pebs_heap_event events[PEBS_HEAP_EVENTS];
+};
+
+struct pebs_heap_area {
+	uint64_t magic;
+	uint64_t pid_namespace, time_namespace; /* inodes; in others, ids or times would differ */
+	uint64_t is_closed;
+	uint64_t lost;		/* events */
+	uint64_t crowded_since; /* when a thread first found no ring, or 0 */
+	uint64_t rings_used;	/* none from this index on has ever had an owner */
+	/* pid << 32 | tid, or 0. A thread takes a ring, and the capture frees it once that is gone. */
+	uint64_t owners[PEBS_HEAP_RINGS];
+	struct pebs_heap_ring rings[PEBS_HEAP_RINGS];
+};
+
+#endif

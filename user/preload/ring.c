@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Finds the capture's area, gives each thread a ring in it, and writes events there. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/time.h"
+#include "preload.h"
+
+/* A thread whose ring is full waits for the capture, but one that hangs must not hang it too. */
+#define PATIENCE_NS NSEC_PER_SEC
+#define NAP_NS	    100000
+
+static struct pebs_heap_area *area;
+/* In a page that any kind of fork wipes, so that a child never writes to its parent's ring. */
+static uint32_t *our_pid;
+static bool is_unwanted;
+
+static __thread struct {
+	struct pebs_heap_ring *ring;
+	uint32_t pid;
+	uint64_t room_until; /* the head at which the ring was full when last looked at */
+	uint64_t time;
+	bool is_in_gap;
+} self;
+
+static uint64_t inode_of(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) ? 0 : status.st_ino;
+}
+
+static void *map(size_t size, int protection, int flags, int fd)
+{
+	void *at = (void *)syscall(SYS_mmap, NULL, size, protection, flags, fd, 0);
+
+	return at == MAP_FAILED ? NULL : at;
+}
+
+/* Rings stay out of reach until they are taken, or mlockall() would fill them all. */
+static struct pebs_heap_area *map_area(const char *path)
+{
+	int fd = path ? open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
+	struct pebs_heap_area *found = NULL;
+	uint64_t magic;
+
+	if (fd < 0)
+		return NULL;
+	if (pread(fd, &magic, sizeof(magic), 0) == sizeof(magic) && magic == PEBS_HEAP_MAGIC)
+		found = map(sizeof(*found), PROT_NONE, MAP_SHARED, fd);
+	close(fd);
+	if (!found || mprotect(found, offsetof(typeof(*found), rings), PROT_READ | PROT_WRITE))
+		return NULL;
+	madvise(found, sizeof(*found), MADV_DONTDUMP);
+	return found;
+}
+
+/* A process has one thread when it comes here, as making a second one allocates. */
+static bool join_capture(void)
+{
+	uint64_t pid_namespace = inode_of("/proc/self/ns/pid");
+
+	if (!area) {
+		our_pid = map(PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+		if (!our_pid || madvise(our_pid, PAGE_BYTES, MADV_WIPEONFORK))
+			return false;
+		area = map_area(getenv(PEBS_HEAP_VARIABLE));
+	}
+	/* Without /proc, as after a chroot, there is no telling. */
+	if (!area || (pid_namespace && (pid_namespace != area->pid_namespace ||
+					inode_of("/proc/self/ns/time") != area->time_namespace)))
+		return false;
+	*our_pid = getpid();
+	return true;
+}
+
+static bool take_ring(void)
+{
+	uint64_t owner = (uint64_t)*our_pid << 32 | gettid();
+
+	for (uint64_t i = 0; i < PEBS_HEAP_RINGS; i++) {
+		uint64_t none = 0, used;
+
+		if (area->owners[i] || !__atomic_compare_exchange_n(&area->owners[i], &none, owner,
+								    false, __ATOMIC_ACQUIRE,
+								    __ATOMIC_RELAXED))
+			continue;
+		while ((used = __atomic_load_n(&area->rings_used, __ATOMIC_RELAXED)) <= i)
+			__sync_bool_compare_and_swap(&area->rings_used, used, i + 1);
+		self = (typeof(self)){ .ring = &area->rings[i], .pid = *our_pid };
+		return !mprotect(self.ring, sizeof(*self.ring), PROT_READ | PROT_WRITE);
+	}
+	return false;
+}
+
+/* Polls until @is_done() holds, and tells whether it does. */
+static bool wait_for(bool (*is_done)(void))
+{
+	uint64_t deadline = pebs_time_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+	const struct timespec nap = { .tv_nsec = NAP_NS };
+
+	while (!is_done()) {
+		if (area->is_closed || pebs_time_ns(CLOCK_MONOTONIC) > deadline)
+			return false;
+		/* Unlike nanosleep(), this and malloc() are no cancellation points. */
+		syscall(SYS_nanosleep, &nap, NULL);
+	}
+	return true;
+}
+
+static bool start_thread(void)
+{
+	if (!environ)
+		return false;
+	if ((!area || !*our_pid) && !join_capture()) {
+		is_unwanted = true;
+		return false;
+	}
+	if (!area->crowded_since && wait_for(take_ring))
+		return true;
+	self.pid = 0;
+	__sync_bool_compare_and_swap(&area->crowded_since, 0, pebs_time_ns(CLOCK_MONOTONIC_RAW));
+	__atomic_add_fetch(&area->lost, 1, __ATOMIC_RELAXED);
+	return false;
+}
+
+bool ring_is_wanted(void)
+{
+	int saved_errno;
+	bool is_wanted;
+
+	if (is_unwanted)
+		return false;
+	if (likely(self.pid && self.pid == *our_pid))
+		return true;
+	saved_errno = errno;
+	is_wanted = start_thread();
+	errno = saved_errno;
+	return is_wanted;
+}
+
+static void publish(struct pebs_heap_event *event)
+{
+	uint64_t head = self.ring->head;
+
+	/* The capture sorts by time, so a coarse clock must not hide the order. */
+	event->time = pebs_time_ns(CLOCK_MONOTONIC_RAW);
+	event->time = self.time = MAX(event->time, self.time + 1);
+	event->pid = self.pid;
+	self.ring->events[head % PEBS_HEAP_EVENTS] = *event;
+	/* Pairs with the load in the capture's drain_ring(). */
+	__atomic_store_n(&self.ring->head, head + 1, __ATOMIC_RELEASE);
+}
+
+/* Room for the end of a gap and an event, and still for the beginning of the next gap. */
+static bool has_room(void)
+{
+	/* Pairs with the store in drain_ring(): it has read what we overwrite. */
+	self.room_until = __atomic_load_n(&self.ring->tail, __ATOMIC_ACQUIRE) + PEBS_HEAP_EVENTS - 2;
+	return self.ring->head < self.room_until;
+}
+
+static bool make_room(void)
+{
+	int saved_errno = errno;
+	bool is_lost = self.is_in_gap ? !has_room() : !wait_for(has_room);
+
+	errno = saved_errno;
+	if (is_lost != self.is_in_gap)
+		publish(&(struct pebs_heap_event){ .change = is_lost ? PEBS_HEAP_GAP_BEGINS :
+								       PEBS_HEAP_GAP_ENDS });
+	self.is_in_gap = is_lost;
+	if (is_lost)
+		__atomic_add_fetch(&area->lost, 1, __ATOMIC_RELAXED);
+	if (area->is_closed)
+		is_unwanted = true;
+	return !is_lost;
+}
+
+bool ring_put(struct pebs_heap_event event)
+{
+	if (unlikely(self.ring->head >= self.room_until) && !make_room())
+		return false;
+	publish(&event);
+	return true;
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Walks a stack without frame pointers, at a few nanoseconds a frame: each rule is read once. */
+#include "preload.h"
+
+#define INDEX_BITS 15
+#define USER_BITS  47
+
+/* One word, so that threads need no lock. With its index, @tag gives the whole return address. */
+union entry {
+	uint64_t word;
+	struct {
+		uint32_t tag;
+		struct frame_rule rule;
+	};
+};
+
+static union entry cache[1 << INDEX_BITS];
+
+static struct frame_rule rule_for(uint64_t address)
+{
+	uint32_t tag = address >> INDEX_BITS;
+	union entry *slot = &cache[(address ^ tag) % ARRAY_SIZE(cache)];
+	union entry entry = { __atomic_load_n(&slot->word, __ATOMIC_RELAXED) };
+
+	if (unlikely(entry.tag != tag)) {
+		entry.tag = tag;
+		entry.rule = cfi_rule(address);
+		__atomic_store_n(&slot->word, entry.word, __ATOMIC_RELAXED);
+	}
+	return entry.rule;
+}
+
+unsigned int unwind(uint64_t frames[PEBS_ALLOCATION_FRAMES], void *caller)
+{
+	const uint64_t *sp = (const uint64_t *)caller + 2;
+	uint64_t bp = sp[-2];
+	unsigned int depth = 0;
+
+	while (sp[-1] && !(sp[-1] >> USER_BITS)) {
+		struct frame_rule rule;
+		uint64_t next;
+
+		frames[depth++] = sp[-1];
+		if (depth == PEBS_ALLOCATION_FRAMES)
+			break;
+		rule = rule_for(sp[-1]);
+		next = (rule.is_from_bp ? bp : (uintptr_t)sp) + rule.size;
+		if (next <= (uintptr_t)sp)
+			break;
+		sp = (const uint64_t *)next;
+		if (rule.bp_slot)
+			bp = *(sp - rule.bp_slot);
+	}
+	return depth;
+}
+
+void unwind_forget(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cache); i++)
+		if (cache[i].word)
+			__atomic_store_n(&cache[i].word, 0, __ATOMIC_RELAXED);
+}
