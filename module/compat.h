@@ -1,27 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Every difference between kernel versions. The other files are written for the newest. */
+/*
+ * Every difference between kernels. The other files are written for the newest.
+ * Kbuild sets the HAVE_ macros from what it finds in the headers.
+ */
 #ifndef SIMPLE_PEBS_COMPAT_H
 #define SIMPLE_PEBS_COMPAT_H
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
-#include <linux/version.h>
 #include <asm/msr.h>
 #include <asm/processor.h>
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)
+#ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 
-/* Renamed in 6.16. Macros serve as well where a stable kernel has both names. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0) && !defined(rdmsrq)
+#ifndef HAVE_MSRQ
 #define rdmsrq	    rdmsrl
 #define wrmsrq	    wrmsrl
 #define rdmsrq_safe rdmsrl_safe
 #define wrmsrq_safe wrmsrl_safe
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#ifndef HAVE_HRTIMER_SETUP
 #define hrtimer_setup(timer, callback, clock, mode) \
 	do {                                        \
 		hrtimer_init(timer, clock, mode);   \
@@ -29,16 +30,36 @@
 	} while (0)
 #endif
 
-/* The arguments of KVM's tracepoint after the vCPU. Control-flow integrity checks them. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 9, 0)
+#ifndef HAVE_VM_FLAGS_SET
+#define vm_flags_set(vma, bits)	  ((vma)->vm_flags |= (bits))
+#define vm_flags_clear(vma, bits) ((vma)->vm_flags &= ~(bits))
+#endif
+
+/* The last arguments of two tracepoints. Control-flow integrity checks a probe's against them. */
+#ifdef HAVE_SWITCH_STATE
+#define SCHED_SWITCH_MORE_ARGS , unsigned int prev_state
+#else
+#define SCHED_SWITCH_MORE_ARGS
+#endif
+
+/* KVM's is in no installed header. It got its second argument in the place of this request. */
+#ifdef HAVE_EXIT_REQUEST
 #define KVM_ENTRY_MORE_ARGS
 #else
 #define KVM_ENTRY_MORE_ARGS , bool force_immediate_exit
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
-#define vm_flags_set(vma, bits)	  ((vma)->vm_flags |= (bits))
-#define vm_flags_clear(vma, bits) ((vma)->vm_flags &= ~(bits))
+/* The ring has this field whatever the kernel's own perf knows. */
+#ifndef HAVE_WEIGHT_STRUCT
+#define PERF_SAMPLE_WEIGHT_STRUCT (1U << 24)
+
+union perf_sample_weight {
+	u64 full;
+	struct {
+		u32 var1_dw;
+		u16 var2_w, var3_w;
+	};
+};
 #endif
 
 #endif

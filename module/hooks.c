@@ -15,8 +15,8 @@
 
 struct kvm_vcpu;
 
-static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
-		      unsigned int prev_state)
+static void on_switch(void *data, bool preempt, struct task_struct *prev,
+		      struct task_struct *next SCHED_SWITCH_MORE_ARGS)
 {
 	sampler_switch_to(next);
 }

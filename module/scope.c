@@ -3,6 +3,7 @@
  * Scopes: one bit for each process id, so that the context switch tests it without a lock, and a
  * fork marks its child without allocating. Threads share their process's bit.
  */
+#include <linux/mm.h>
 #include <linux/mutex.h>
 #include <linux/pid.h>
 #include <linux/rculist.h>

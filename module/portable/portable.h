@@ -14,6 +14,8 @@
 #include <uapi/linux/perf_event.h>
 #include <asm/barrier.h>
 
+#include "../compat.h"
+
 #else
 
 #ifdef __linux__

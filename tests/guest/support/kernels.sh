@@ -5,7 +5,9 @@
 # linux_drives_pebs KERNEL CHIP
 linux_drives_pebs() {
 	case $1/$2 in
-	*/nopebs | 6.*/pantherlake | 6.*/clearwaterforest) false ;;
+	*/nopebs | [56].*/pantherlake | [56].*/clearwaterforest) false ;;
+	5.10/sapphirerapids | 5.10/gracemont | 5.10/alderlake) false ;;
+	5.10/meteorlake | 5.10/lunarlake | 5.10/graniterapids) false ;;
 	6.1/meteorlake | 6.1/lunarlake | 6.1/graniterapids) false ;;
 	esac
 }
