@@ -8,9 +8,8 @@
 struct pebs_histogram;
 
 /*
- * Starts a histogram of @stream, which must outlive it. @keys is a comma-separated list of sym,
- * dso, event, comm, pid, tid, cpu, ip, line, data, page and level; NULL means "sym". A wrong list
- * gives -EINVAL. @options may be NULL.
+ * Starts a histogram of @stream, which must outlive it. @keys is a comma-separated list as for
+ * histogram(1); NULL means "sym". A wrong list gives -EINVAL. @options may be NULL.
  */
 int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *stream,
 			const char *keys, const struct pebs_decoder_options *options);
@@ -18,10 +17,19 @@ int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *s
 /* pebs_histogram_options.flags */
 /* 100% is what passes the filters. By default, as in perf, other tasks and code count too. */
 #define PEBS_HISTOGRAM_RELATIVE (1U << 0)
+/* A sample also counts for each function on its stack, and rows are ranked by that. */
+#define PEBS_HISTOGRAM_CHILDREN (1U << 1)
+/* Order and percentages go by summed latency, as in perf mem report. */
+#define PEBS_HISTOGRAM_BY_LATENCY (1U << 2)
 
 struct pebs_histogram_options {
 	uint32_t size;
 	uint32_t flags;
+	/*
+	 * A list of functions, which must outlive the histogram. Only samples with one of them on
+	 * their stack are counted, and the keys describe its caller.
+	 */
+	const char *callers_of;
 };
 
 /* Optional, before the first read. */
@@ -43,10 +51,12 @@ struct pebs_histogram_totals {
 	uint64_t lost;
 	const char *event;    /* its name, if just one has samples; valid until the next read */
 	uint32_t events;      /* those with samples */
-	uint32_t has_latency; /* a key is data, page or level, and samples have a weight */
+	uint32_t has_latency; /* the keys or rank are of memory, and samples have a weight */
 	uint64_t period;      /* of all @samples */
 	double percent;	      /* theirs: below 100 if a filter hides tasks or code */
 	uint64_t left_out;    /* the samples that did not pass the filters */
+	uint32_t of_branches; /* a key describes branches, so those are counted for samples */
+	uint32_t reserved;
 };
 
 /*
@@ -71,7 +81,12 @@ struct pebs_row {
 	 * 1/64 too low above. */
 	double latency_mean;
 	uint64_t latency_p50, latency_p99, latency_max;
-	uint64_t period; /* summed */
+	uint64_t period;      /* summed */
+	const char *inlined;  /* with the key line: the inlined function that it lies in, or NULL */
+	uint64_t latency_sum; /* with PEBS_HISTOGRAM_BY_LATENCY */
+	/* With PEBS_HISTOGRAM_CHILDREN: of its own samples, and those of all that it calls. */
+	uint64_t children_samples, children_period;
+	double children_percent;
 };
 
 /* Gives a row of the last sort, from 0. Returns 1, 0 past the last row, or an error. */

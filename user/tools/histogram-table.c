@@ -10,6 +10,7 @@
 #include <wchar.h>
 
 #include "histogram.h"
+#include "reading.h"
 
 #define BAR_WIDTH 20
 /* One long name should not push the next column off the screen in every row. */
@@ -27,12 +28,18 @@
 struct table {
 	const struct view *view;
 	bool has_colour, has_blocks;
-	size_t nr_columns; /* of names: the keys, and perhaps the holder of a page */
-	size_t width[PEBS_MAX_KEYS + 1];
+	bool has_holder, has_inlined; /* columns of names after the keys */
+	size_t nr_columns;
+	size_t width[PEBS_MAX_KEYS + 2];
 	int samples_width;
 	double top_percent;
 	uint64_t shown_rows, shown_samples;
 };
+
+static const char *unit(const struct view *view)
+{
+	return view->totals.of_branches ? "branches" : "samples";
+}
 
 static void set_colour(const struct table *table, const char *colour)
 {
@@ -61,11 +68,13 @@ static size_t measure(const char *text, size_t limit, size_t *bytes)
 /* A NULL @row is the heading. */
 static const char *cell(const struct table *table, const struct pebs_row *row, size_t column)
 {
-	bool is_key = column < table->view->totals.nr_keys;
+	const struct pebs_histogram_totals *totals = &table->view->totals;
 
-	if (!row)
-		return is_key ? table->view->totals.key[column] : "in";
-	return escaped(is_key ? row->key[column] : row->holder ?: "[unknown]", PEBS_ESCAPE_TEXT);
+	if (column < totals->nr_keys)
+		return row ? escaped(row->key[column], PEBS_ESCAPE_TEXT) : totals->key[column];
+	if (column == totals->nr_keys && table->has_holder)
+		return row ? escaped(row->holder ?: "[unknown]", PEBS_ESCAPE_TEXT) : "in";
+	return row ? escaped(row->inlined ?: "", PEBS_ESCAPE_TEXT) : "inlined";
 }
 
 static void widen(struct table *table, const struct pebs_row *row)
@@ -88,12 +97,15 @@ static void lay_out(struct table *table)
 	setlocale(LC_CTYPE, "");
 	table->has_blocks = !strcmp(nl_langinfo(CODESET), "UTF-8");
 	table->has_colour = is_smart_terminal(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "");
-	table->nr_columns = view->totals.nr_keys + has_key(view, "page");
-	table->samples_width = MAX(digits, (int)strlen("samples"));
+	table->has_holder = has_key(view, "page") || has_key(view, "cacheline");
+	for (uint64_t index = 0; has_key(view, "line") && next_row(view, &index, &row);)
+		table->has_inlined |= row.inlined != NULL;
+	table->nr_columns = view->totals.nr_keys + table->has_holder + table->has_inlined;
+	table->samples_width = MAX(digits, (int)strlen(unit(view)));
 	widen(table, NULL);
 	for (uint64_t index = 0; next_row(view, &index, &row);) {
 		widen(table, &row);
-		table->top_percent = MAX(table->top_percent, row.percent);
+		table->top_percent = MAX(table->top_percent, rank_of(view, &row));
 		table->shown_rows++;
 		table->shown_samples += row.samples;
 	}
@@ -108,6 +120,8 @@ static void print_names(const struct table *table, const struct pebs_row *row, s
 		const char *text = cell(table, row, i);
 		size_t bytes, width;
 
+		if (!*text && i + 1 == table->nr_columns)
+			break;
 		used += printf("%*s", (int)padding + 2, "");
 		width = measure(text, limit - used, &bytes);
 		fwrite(text, 1, bytes, stdout);
@@ -119,7 +133,7 @@ static void print_names(const struct table *table, const struct pebs_row *row, s
 static void print_bar(const struct table *table, double percent)
 {
 	static const char *const eighths[] = { " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
-	int length = (int)(8 * BAR_WIDTH * percent / table->top_percent + 0.5);
+	int length = percent ? (int)(8 * BAR_WIDTH * percent / table->top_percent + 0.5) : 0;
 
 	set_colour(table, percent >= HOT_PERCENT ? RED : percent >= WARM_PERCENT ? YELLOW : GREEN);
 	for (int i = 0; i < BAR_WIDTH; i++) {
@@ -132,15 +146,16 @@ static void print_bar(const struct table *table, double percent)
 
 static void print_row(const struct table *table, const struct pebs_row *row)
 {
-	int used = printf("%6.2f%%  %*" PRIu64, row->percent, table->samples_width, row->samples);
+	int used = has_children(table->view) ? printf("%7.2f%%  ", row->children_percent) : 0;
 
+	used += printf("%6.2f%%  %*" PRIu64, row->percent, table->samples_width, row->samples);
 	if (table->view->totals.has_latency && row->latency_max)
 		used += printf(" %8.1f %6" PRIu64 " %6" PRIu64 " %6" PRIu64, row->latency_mean,
 			       row->latency_p50, row->latency_p99, row->latency_max);
 	else if (table->view->totals.has_latency)
 		used += printf(" %8s %6s %6s %6s", "-", "-", "-", "-");
 	used += printf("  ");
-	print_bar(table, row->percent);
+	print_bar(table, rank_of(table->view, row));
 	if (row->unnamed)
 		set_colour(table, DIM);
 	print_names(table, row, used + BAR_WIDTH);
@@ -149,25 +164,40 @@ static void print_row(const struct table *table, const struct pebs_row *row)
 	putchar('\n');
 }
 
+static void print_totals(const struct view *view)
+{
+	const struct pebs_histogram_totals *totals = &view->totals;
+
+	printf("%" PRIu64 " %s", totals->samples,
+	       totals->samples != 1 ? unit(view) :
+	       totals->of_branches  ? "branch" :
+				      "sample");
+	if (totals->event)
+		printf(" of %s", escaped(totals->event, PEBS_ESCAPE_TEXT));
+	else if (totals->events)
+		printf(" of %u events", totals->events);
+	if (view->options.callers_of)
+		printf(" under %s, by its callers",
+		       escaped(view->options.callers_of, PEBS_ESCAPE_TEXT));
+	printf(", %" PRIu64 " lost", totals->lost);
+	if (totals->left_out)
+		printf(", %" PRIu64 " filtered out", totals->left_out);
+	if (totals->samples && totals->percent < 99.995)
+		printf("; these are %.2f%% of all", totals->percent);
+	if (view->options.flags & PEBS_HISTOGRAM_BY_LATENCY)
+		printf("; ranked by total latency");
+	printf("%s\n\n", totals->has_latency ? "; latencies in cycles" : "");
+}
+
 static void print_heading(const struct table *table)
 {
 	const struct pebs_histogram_totals *totals = &table->view->totals;
 	int used;
 
-	printf("%" PRIu64 " sample%s", totals->samples, totals->samples == 1 ? "" : "s");
-	if (totals->event)
-		printf(" of %s", escaped(totals->event, PEBS_ESCAPE_TEXT));
-	else if (totals->events)
-		printf(" of %u events", totals->events);
-	printf(", %" PRIu64 " lost", totals->lost);
-	if (totals->left_out)
-		printf(", %" PRIu64 " filtered out", totals->left_out);
-	if (totals->samples && totals->percent < 100)
-		printf("; these are %.2f%% of all", totals->percent);
-	printf("%s\n\n", totals->has_latency ? "; latencies in cycles" : "");
-
+	print_totals(table->view);
 	set_colour(table, BOLD);
-	used = printf("percent  %*s", table->samples_width, "samples");
+	used = printf("%s  %*s", has_children(table->view) ? "children     self" : "percent",
+		      table->samples_width, unit(table->view));
 	if (totals->has_latency)
 		used += printf(" %8s %6s %6s %6s", "mean", "p50", "p99", "max");
 	used += printf("  %*s", BAR_WIDTH, "");
@@ -183,17 +213,18 @@ void print_table(const struct view *view)
 	struct pebs_row row;
 
 	lay_out(&table);
-	print_heading(&table);
+	if (!is_quiet())
+		print_heading(&table);
 	for (uint64_t index = 0; next_row(view, &index, &row);)
 		print_row(&table, &row);
 
 	hidden_rows = view->totals.rows - table.shown_rows;
-	if (!hidden_rows)
+	if (!hidden_rows || is_quiet())
 		return;
 	set_colour(&table, DIM);
-	printf("%7s  %*" PRIu64 "  in %" PRIu64 " more row%s%s", "", table.samples_width,
-	       view->totals.samples - table.shown_samples, hidden_rows, hidden_rows == 1 ? "" : "s",
-	       view->max_rows ? "" : "; --min-percent 0 shows all");
+	printf("%*s  %*" PRIu64 "  in %" PRIu64 " more row%s%s", has_children(view) ? 17 : 7, "",
+	       table.samples_width, view->totals.samples - table.shown_samples, hidden_rows,
+	       hidden_rows == 1 ? "" : "s", view->max_rows ? "" : "; --min-percent 0 shows all");
 	set_colour(&table, PLAIN);
 	putchar('\n');
 }

@@ -19,6 +19,9 @@ static const char help[] =
 	"  -s, --by KEYS           a list of the keys below (default sym); those of memory add latencies\n"
 	"      --min-percent N     leave out smaller rows (default 0.5 for a table, else 0)\n"
 	"      --format FORMAT     table (default), tsv or json\n"
+	"      --children          add to each function what it calls, as the call stacks show\n"
+	"      --callers FUNCTION  count who calls FUNCTION; with --children, at any distance\n"
+	"      --rank BY           period (default), or latency for the total latency of memory accesses\n"
 	"      --percentage OF     with filters: absolute (default), of all; or relative, of what passes\n" READING_HELP
 	"  -h, --help              show this text\n"
 	"\n" FILTER_HELP "\n"
@@ -32,6 +35,11 @@ enum {
 	OPTION_MIN_PERCENT = 256,
 	OPTION_FORMAT,
 	OPTION_PERCENTAGE,
+	OPTION_CHILDREN,
+	OPTION_NO_CHILDREN,
+	OPTION_CALLERS,
+	OPTION_RANK,
+	OPTION_AS_EVER,
 };
 enum {
 	FORMAT_TABLE,
@@ -52,37 +60,55 @@ static void set_flag(struct arguments *args, uint32_t flag, bool is_set)
 	args->options.flags = (args->options.flags & ~flag) | (is_set ? flag : 0);
 }
 
-static void parse_arguments(struct arguments *args, int argc, char **argv)
+static void take_option(struct arguments *args, int option, const char *value)
 {
 	static const char *const formats[] = { "table", "tsv", "json", NULL };
 	static const char *const percentages[] = { "absolute", "relative", NULL };
+	static const char *const ranks[] = { "period", "latency", NULL };
+
+	if (option == 's')
+		args->keys = value;
+	else if (option == OPTION_MIN_PERCENT)
+		args->min_percent = parse_decimal("--min-percent", value, 0, 100);
+	else if (option == OPTION_FORMAT)
+		args->format = parse_keyword("--format", value, formats);
+	else if (option == OPTION_PERCENTAGE)
+		set_flag(args, PEBS_HISTOGRAM_RELATIVE,
+			 parse_keyword("--percentage", value, percentages));
+	else if (option == OPTION_RANK)
+		set_flag(args, PEBS_HISTOGRAM_BY_LATENCY, parse_keyword("--rank", value, ranks));
+	else if (option == OPTION_CHILDREN || option == OPTION_NO_CHILDREN)
+		set_flag(args, PEBS_HISTOGRAM_CHILDREN, option == OPTION_CHILDREN);
+	else if (option == OPTION_CALLERS)
+		args->options.callers_of = value;
+	else
+		reading_option(&args->reading, option, value);
+}
+
+static void parse_arguments(struct arguments *args, int argc, char **argv)
+{
 	static const struct option options[] = {
 		{ "by", required_argument, NULL, 's' },
-		{ "sort", required_argument, NULL, 's' },
 		{ "min-percent", required_argument, NULL, OPTION_MIN_PERCENT },
 		{ "format", required_argument, NULL, OPTION_FORMAT },
-		{ "percent-limit", required_argument, NULL, OPTION_MIN_PERCENT },
+		{ "children", no_argument, NULL, OPTION_CHILDREN },
+		{ "callers", required_argument, NULL, OPTION_CALLERS },
+		{ "rank", required_argument, NULL, OPTION_RANK },
 		{ "percentage", required_argument, NULL, OPTION_PERCENTAGE },
 		READING_OPTIONS,
+		/* What a user of perf report types. */
+		{ "sort", required_argument, NULL, 's' },
+		{ "percent-limit", required_argument, NULL, OPTION_MIN_PERCENT },
+		{ "no-children", no_argument, NULL, OPTION_NO_CHILDREN },
+		{ "stdio", no_argument, NULL, OPTION_AS_EVER },
 		{},
 	};
 	const char *all_help = help_with_names(help, false);
 	uint64_t needs;
 	int option;
 
-	while ((option = next_option(argc, argv, "s:" READING_LETTERS, options, all_help)) != -1) {
-		if (option == 's')
-			args->keys = optarg;
-		else if (option == OPTION_MIN_PERCENT)
-			args->min_percent = parse_decimal("--min-percent", optarg, 0, 100);
-		else if (option == OPTION_FORMAT)
-			args->format = parse_keyword("--format", optarg, formats);
-		else if (option == OPTION_PERCENTAGE)
-			set_flag(args, PEBS_HISTOGRAM_RELATIVE,
-				 parse_keyword("--percentage", optarg, percentages));
-		else
-			reading_option(&args->reading, option, optarg);
-	}
+	while ((option = next_option(argc, argv, "s:n" READING_LETTERS, options, all_help)) != -1)
+		take_option(args, option, optarg);
 	if (pebs_histogram_needs(args->keys, &needs))
 		usage_error("--by: %s", pebs_error());
 	reading_operands(&args->reading, argc - optind, argv + optind, DEFAULT_RECORDING);
@@ -105,7 +131,9 @@ static void print(struct view *view, const struct arguments *args)
 		view->min_percent = DEFAULT_MIN_PERCENT;
 		view->min_rows = DEFAULT_MIN_ROWS;
 	}
-	note_gaps(view->stream, view->totals.samples,
+	if (args->options.callers_of && !view->totals.samples && !is_quiet())
+		note("no call stack has a function '%s'", args->options.callers_of);
+	note_gaps(view->stream, view->totals.samples || args->options.callers_of,
 		  args->format == FORMAT_TSV ? view->totals.lost : 0);
 	if (view->totals.events > 1 && !has_key(view, "event") && !is_quiet())
 		note("the samples of %u events are added up; --by event,%s keeps them apart",
@@ -132,13 +160,16 @@ static int run_histogram(int argc, char **argv)
 	};
 	struct view view = { .totals.size = sizeof(view.totals) };
 	struct pebs_stream *stream;
-	int status = EXIT_SUCCESS;
+	int status = EXIT_SUCCESS, err;
 
 	parse_arguments(&args, argc, argv);
+	view.options = args.options;
 	view.stream = stream =
 		open_recordings(&args.reading, args.reading.paths, args.reading.nr_paths);
-	if (pebs_histogram_open(&view.histogram, stream, args.keys, &args.reading.options) ||
-	    pebs_histogram_configure(view.histogram, &args.options) || count(&view)) {
+	err = pebs_histogram_open(&view.histogram, stream, args.keys, &args.reading.options);
+	if (!err && pebs_histogram_configure(view.histogram, &args.options))
+		usage_error("%s", pebs_error());
+	if (err || count(&view)) {
 		status = library_error();
 	} else {
 		signal(SIGPIPE, leave_quietly);

@@ -12,6 +12,7 @@ struct view {
 	struct pebs_histogram *histogram;
 	struct pebs_histogram_totals totals;
 	const struct pebs_stream *stream;
+	struct pebs_histogram_options options;
 	double min_percent;
 	uint64_t min_rows;  /* shown however small they are */
 	uint64_t max_rows;  /* 0 for no limit */
@@ -21,6 +22,10 @@ struct view {
 /* Gives the next row to show from *@index on, and steps past it. */
 bool next_row(const struct view *view, uint64_t *index, struct pebs_row *row);
 
+/* The percentage by which a row is ranked. */
+double rank_of(const struct view *view, const struct pebs_row *row);
+
+bool has_children(const struct view *view);
 bool has_key(const struct view *view, const char *key);
 
 /* Valid until the next call. */

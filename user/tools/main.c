@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../lib/report/names.h"
 #include "tool.h"
 
 extern const struct command __start_commands[], __stop_commands[];
@@ -16,6 +17,19 @@ static const struct command *find_command(const char *name)
 		if (!strcmp(c->name, name))
 			return c;
 	return NULL;
+}
+
+__attribute__((noreturn)) static void reject_command(const char *word)
+{
+	struct pebs_nearest nearest = { .word = word, .length = strlen(word) };
+
+	for (const struct command *c = __start_commands; c != __stop_commands; c++)
+		pebs_names_consider(&nearest, c->name);
+	if (!strcmp(word, "diff"))
+		nearest.name = "compare";
+	if (nearest.name)
+		usage_error("unknown command '%s'; did you mean '%s'?", word, nearest.name);
+	usage_error("unknown command '%s'", word);
 }
 
 static int compare_commands(const void *a, const void *b)
@@ -30,7 +44,7 @@ static int run_help(int argc, char **argv)
 	struct command sorted[32];
 
 	if (argc > 1 && argv[1][0] != '-' && !topic)
-		usage_error("unknown command '%s'", argv[1]);
+		reject_command(argv[1]);
 	if (topic && topic->run != run_help)
 		return topic->run(2, (char *[]){ argv[1], "--help", NULL });
 
@@ -86,7 +100,7 @@ int main(int argc, char **argv)
 		return run_help(1, argv);
 	command = find_command(argv[1]);
 	if (!command)
-		usage_error("unknown command '%s'", argv[1]);
+		reject_command(argv[1]);
 	snprintf(name, sizeof(name), "pebs %s", command->name);
 	tool_name = name;
 	return command->run(argc - 1, argv + 1);

@@ -142,11 +142,11 @@ static struct pebs_stream *open_files(const char *const *paths, int count,
 		.size = sizeof(options),
 		.elfs = symbols->elfs,
 		.nr_elfs = symbols->nr_elfs,
+		.more_paths = paths + 1,
+		.nr_more_paths = count - 1,
 	};
 	struct pebs_stream *stream;
 
-	if (count > 1)
-		die("%s is not an ELF file", paths[1]);
 	if (pebs_file_open(&stream, paths[0], &options))
 		exit(library_error());
 	return stream;
@@ -179,8 +179,8 @@ struct pebs_stream *open_recordings(struct reading *reading, const char *const *
 	if (has_percentages(reading))
 		find_times(reading, paths, count);
 	status_start();
-	if (quiet)
-		pebs_on_warning(NULL, NULL);
+	if (quiet || reading->on_warning)
+		pebs_on_warning(reading->on_warning, reading->context);
 	return open_files(paths, count, &reading->options);
 }
 

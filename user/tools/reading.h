@@ -25,6 +25,9 @@ struct reading {
 	const char **paths; /* of recordings */
 	int nr_paths;
 	const char *times; /* as given; @options has them in seconds */
+	/* If set, gets every warning about the recordings, in place of standard error. */
+	void (*on_warning)(const char *message, void *context);
+	void *context;
 };
 
 #define READING_INIT                                                \

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../lib/report/names.h"
 #include "tool.h"
 
 #define MAX_OPTIONS 96
@@ -70,14 +71,26 @@ int options_error(int err)
 	return library_error();
 }
 
-static void reject_option(int result, const char *word)
+static void reject_long_option(const char *word, const struct option *options)
+{
+	struct pebs_nearest nearest = { .word = word + strspn(word, "-") };
+
+	nearest.length = strcspn(nearest.word, "=");
+	for (; options->name; options++)
+		pebs_names_consider(&nearest, options->name);
+	if (nearest.name)
+		usage_error("unknown option %s; did you mean --%s?", word, nearest.name);
+	usage_error("unknown option %s", word);
+}
+
+static void reject_option(int result, const char *word, const struct option *options)
 {
 	bool is_long = !strncmp(word, "--", 2);
 
 	if (result == ':')
 		usage_error("%s needs a value", word);
 	if (!optopt)
-		usage_error("unknown option %s", word);
+		reject_long_option(word, options);
 	if (is_long && strchr(word, '='))
 		usage_error("%.*s takes no value", (int)strcspn(word, "="), word);
 	usage_error("unknown option -%c", optopt);
@@ -98,7 +111,7 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 
 	result = getopt_long(argc, argv, all_letters, all, NULL);
 	if (result == '?' || result == ':')
-		reject_option(result, argv[optind - 1]);
+		reject_option(result, argv[optind - 1], all);
 	if (result == 'h') {
 		fputs(help, stdout);
 		exit(EXIT_SUCCESS);

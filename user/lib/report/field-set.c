@@ -6,7 +6,7 @@
 
 static int find_field(const char *word, size_t length)
 {
-	return pebs_needs_find_name(pebs_fields_name, "field", word, length);
+	return pebs_needs_find_name(pebs_fields_name, NULL, "field", word, length);
 }
 
 /* The bit of the field that @field extends, or 0. */

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A histogram's life, and its rows in order. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/abi.h"
+#include "report/counting.h"
+#include "report/needs.h"
 #include "report/shortcuts.h"
 
-#define KNOWN_FLAGS PEBS_HISTOGRAM_RELATIVE
+#define RANK_FLAGS  (PEBS_HISTOGRAM_CHILDREN | PEBS_HISTOGRAM_BY_LATENCY)
+#define KNOWN_FLAGS (PEBS_HISTOGRAM_RELATIVE | RANK_FLAGS)
 
 static int open_decoder(struct pebs_histogram *histogram, struct pebs_stream *stream,
 			const struct pebs_decoder_options *options)
@@ -44,6 +48,7 @@ int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *s
 int pebs_histogram_configure(struct pebs_histogram *histogram,
 			     const struct pebs_histogram_options *options)
 {
+	bool of_branches = histogram->rows.keys.any & PEBS_KEY_OF_BRANCH;
 	struct pebs_histogram_options ours;
 	int err = pebs_copy_in(&ours, sizeof(ours), options);
 
@@ -52,7 +57,17 @@ int pebs_histogram_configure(struct pebs_histogram *histogram,
 	if (ours.flags & ~KNOWN_FLAGS)
 		return pebs_fail(-EINVAL,
 				 "a histogram's option is newer than libpebs " PEBS_VERSION);
+	if ((ours.flags & RANK_FLAGS) == RANK_FLAGS)
+		return pebs_fail(-EINVAL, "rows are ranked by children or by latency, not both");
+	if (of_branches && (ours.callers_of || (ours.flags & RANK_FLAGS)))
+		return pebs_fail(-EINVAL, "branches have no callers, children or latency");
+	if (histogram->rows.entries.count)
+		return pebs_fail(-EBUSY, "a histogram is configured before it is read");
 	histogram->flags = ours.flags;
+	histogram->callees.list = ours.callers_of;
+	histogram->rows.keeps_ranks = ours.flags & RANK_FLAGS;
+	if (ours.flags & PEBS_HISTOGRAM_BY_LATENCY)
+		histogram->rows.keeps_memory = true;
 	return 0;
 }
 
@@ -74,14 +89,31 @@ void pebs_histogram_close(struct pebs_histogram *histogram)
 	pebs_rows_free(&histogram->rows);
 	free(histogram->sorted.at);
 	free(histogram->wholes.at);
+	free(histogram->latencies.at);
+	for (size_t i = 0; i < PEBS_MAX_KEYS; i++)
+		free(histogram->long_text[i]);
+	pebs_hash_clear(&histogram->callees.verdicts, NULL);
 	pebs_memo_free(&histogram->shortcuts);
 	pebs_decoder_close(histogram->decoder);
 	free(histogram);
 }
 
-static int count_sample(void *rows, const struct pebs_named_sample *named)
+static bool uses_stacks(const struct pebs_histogram *histogram)
 {
-	return pebs_rows_add(rows, named);
+	return histogram->callees.list || (histogram->flags & PEBS_HISTOGRAM_CHILDREN);
+}
+
+static int check_options(const struct pebs_histogram *histogram)
+{
+	const struct pebs_stream *stream = histogram->decoder->stream;
+
+	if ((histogram->flags & PEBS_HISTOGRAM_BY_LATENCY) &&
+	    !pebs_needs_are_met(stream, PERF_SAMPLE_WEIGHT_TYPE))
+		return pebs_needs_explain("latency", PERF_SAMPLE_WEIGHT);
+	if (uses_stacks(histogram) && !pebs_needs_are_met(stream, PERF_SAMPLE_CALLCHAIN))
+		return pebs_needs_explain(histogram->callees.list ? "callers" : "children",
+					  PERF_SAMPLE_CALLCHAIN);
+	return 0;
 }
 
 /* A pipe has described its events only by its first sample. Returns 1 once that has come. */
@@ -92,22 +124,25 @@ static int check_keys(struct pebs_histogram *histogram)
 	if (result <= 0)
 		return result;
 	histogram->checked_keys = true;
-	return pebs_keys_check(&histogram->rows.keys, histogram->decoder->stream) ?: 1;
+	return pebs_keys_check(&histogram->rows.keys, histogram->decoder->stream) ?:
+		       check_options(histogram)					  ?:
+										    1;
 }
 
 int pebs_histogram_read(struct pebs_histogram *histogram)
 {
 	const struct pebs_keys *keys = &histogram->rows.keys;
+	unsigned int uses = keys->any | (uses_stacks(histogram) ? PEBS_KEY_USES_STACK : 0);
 	int result = pebs_queue_fill(&histogram->decoder->queue);
 
 	if (result <= 0)
 		return result;
-	if (keys->all & PEBS_KEY_OF_PLACE)
+	if ((keys->all & PEBS_KEY_OF_PLACE) && uses == keys->any && !histogram->rows.keeps_ranks)
 		return pebs_shortcuts_count(histogram) ?: 1;
 	result = histogram->checked_keys ? 1 : check_keys(histogram);
 	if (result > 0)
-		result = pebs_keys_each_sample(histogram->decoder, keys->any, count_sample,
-					       &histogram->rows);
+		result = pebs_keys_each_sample(histogram->decoder, uses, pebs_counting_add,
+					       histogram);
 	return result ?: 1;
 }
 
@@ -115,6 +150,10 @@ static int add_up(struct pebs_histogram *histogram, struct pebs_histogram_totals
 {
 	const struct pebs_decoder *decoder = histogram->decoder;
 	size_t nr_events = pebs_stream_events(decoder->stream);
+	/* What is hidden is known only by its periods. */
+	bool is_relative =
+		(histogram->flags & (PEBS_HISTOGRAM_RELATIVE | PEBS_HISTOGRAM_BY_LATENCY)) ||
+		(histogram->rows.keys.any & PEBS_KEY_OF_BRANCH);
 	struct pebs_sum counted = { 0 };
 
 	if (pebs_array_reserve(&histogram->wholes, nr_events))
@@ -128,13 +167,15 @@ static int add_up(struct pebs_histogram *histogram, struct pebs_histogram_totals
 		if (whole->samples)
 			totals->event =
 				totals->events++ ? NULL : decoder->stream->events.at[i]->name;
-		if (i < decoder->hidden.count && !(histogram->flags & PEBS_HISTOGRAM_RELATIVE))
+		if (i < decoder->hidden.count && !is_relative)
 			pebs_sum_merge(whole, &decoder->hidden.at[i]);
+		if (i < histogram->latencies.count)
+			*whole = histogram->latencies.at[i];
 		pebs_sum_merge(&histogram->whole, whole);
 	}
 	totals->samples = counted.samples;
 	totals->period = counted.period;
-	totals->percent = pebs_sum_percent(&counted, &histogram->whole);
+	totals->percent = is_relative ? 100 : pebs_sum_percent(&counted, &histogram->whole);
 	return 0;
 }
 
@@ -145,6 +186,7 @@ int pebs_histogram_sort(struct pebs_histogram *histogram, struct pebs_histogram_
 		.rows = histogram->rows.entries.count,
 		.lost = pebs_decoder_lost(histogram->decoder),
 		.has_latency = histogram->rows.has_latency,
+		.of_branches = !!(histogram->rows.keys.any & PEBS_KEY_OF_BRANCH),
 		.left_out = histogram->decoder->left_out,
 	};
 	int err = add_up(histogram, &ours) ?: pebs_rows_sort(&histogram->rows, &histogram->sorted);
@@ -167,9 +209,47 @@ static void describe_memory(const struct pebs_histogram *histogram,
 	row->latency_max = latency->max;
 }
 
+/* Gives NULL for lack of memory. */
+static const char *spell(struct pebs_histogram *histogram, size_t column,
+			 const struct pebs_cell *cell)
+{
+	const struct pebs_key *key = histogram->rows.keys.at[column];
+	char **text = &histogram->long_text[column];
+	char suffix[32] = " (inlined)";
+
+	if (cell->name && (key->flags & PEBS_KEY_HAS_OFFSET))
+		snprintf(suffix, sizeof(suffix), "+0x%" PRIx64, cell->number);
+	else if (!cell->name || cell->number != PEBS_CELL_INLINED)
+		return pebs_keys_spell(histogram->text[column], key, cell,
+				       histogram->decoder->stream);
+	free(*text);
+	if (asprintf(text, "%s%s", cell->name, suffix) < 0)
+		*text = NULL;
+	return *text;
+}
+
+static void describe_sums(const struct pebs_histogram *histogram,
+			  const struct pebs_sorted_row *sorted, struct pebs_row *row)
+{
+	const struct pebs_sum *whole = &histogram->whole;
+
+	if (histogram->rows.keys.any & PEBS_KEY_IS_EVENT)
+		whole = &histogram->wholes.at[sorted->entry->event];
+	row->samples = sorted->sum.samples;
+	row->period = sorted->sum.period;
+	row->percent = pebs_sum_percent(&sorted->sum, whole);
+	if (histogram->flags & PEBS_HISTOGRAM_BY_LATENCY) {
+		row->latency_sum = sorted->rank.period;
+		row->percent = pebs_sum_percent(&sorted->rank, whole);
+	} else if (histogram->flags & PEBS_HISTOGRAM_CHILDREN) {
+		row->children_samples = sorted->rank.samples;
+		row->children_period = sorted->rank.period;
+		row->children_percent = pebs_sum_percent(&sorted->rank, whole);
+	}
+}
+
 int pebs_histogram_row(struct pebs_histogram *histogram, uint64_t index, struct pebs_row *row)
 {
-	const struct pebs_sum *whole = &histogram->whole, *sum;
 	const struct pebs_row_entry *entry;
 	struct pebs_row ours = { 0 };
 
@@ -179,16 +259,13 @@ int pebs_histogram_row(struct pebs_histogram *histogram, uint64_t index, struct 
 	for (size_t i = 0; i < histogram->rows.keys.count; i++) {
 		const struct pebs_key *key = histogram->rows.keys.at[i];
 
-		ours.key[i] = pebs_keys_spell(histogram->text[i], key, &entry->cell[i],
-					      histogram->decoder->stream);
+		ours.key[i] = spell(histogram, i, &entry->cell[i]);
+		if (!ours.key[i])
+			return pebs_no_memory();
 		ours.unnamed |= (key->flags & PEBS_KEY_IS_SYMBOL) && !entry->cell[i].name;
 	}
-	if (histogram->rows.keys.any & PEBS_KEY_IS_EVENT)
-		whole = &histogram->wholes.at[entry->event];
-	sum = &histogram->sorted.at[index].sum;
-	ours.samples = sum->samples;
-	ours.period = sum->period;
-	ours.percent = pebs_sum_percent(sum, whole);
+	ours.inlined = entry->inlined;
+	describe_sums(histogram, &histogram->sorted.at[index], &ours);
 	if (histogram->rows.memory.count)
 		describe_memory(histogram, &histogram->rows.memory.at[entry->index], &ours);
 	return pebs_copy_out(row, &ours, sizeof(ours)) ?: 1;

@@ -7,19 +7,37 @@
 #include "report/names.h"
 #include "report/needs.h"
 #include "symbol/data.h"
-#include "symbol/stack.h"
+
+#define CACHE_LINE 64
 
 static const struct pebs_cell not_available = { .name = "N/A" };
+static const char unknown[] = "[unknown]";
+
+static struct pebs_cell code_cell(uint64_t ip, const struct pebs_map *map,
+				  const struct pebs_place *place)
+{
+	if (place->symbol)
+		return (struct pebs_cell){ place->symbol, map->dso->name, place->symbol_start };
+	return (struct pebs_cell){ NULL, pebs_map_has_offsets(map) ? map->dso->name : NULL,
+				   ip + map->to_offset };
+}
 
 static struct pebs_cell symbol_cell(const struct pebs_named_sample *named)
 {
-	const struct pebs_map *map = named->map;
+	struct pebs_cell cell = code_cell(named->sample->ip, named->map, named->place);
 
-	if (named->place->symbol)
-		return (struct pebs_cell){ named->place->symbol, map->dso->name,
-					   named->place->symbol_start };
-	return (struct pebs_cell){ NULL, pebs_map_has_offsets(map) ? map->dso->name : NULL,
-				   named->sample->ip + map->to_offset };
+	if (named->is_inlined)
+		cell.number = PEBS_CELL_INLINED;
+	return cell;
+}
+
+static struct pebs_cell symoff_cell(const struct pebs_named_sample *named)
+{
+	struct pebs_cell cell = code_cell(named->sample->ip, named->map, named->place);
+
+	if (cell.name)
+		cell.number = named->sample->ip + named->map->to_offset - cell.number;
+	return cell;
 }
 
 static struct pebs_cell dso_cell(const struct pebs_named_sample *named)
@@ -67,7 +85,6 @@ static struct pebs_cell ip_cell(const struct pebs_named_sample *named)
 
 static struct pebs_cell data_cell(const struct pebs_named_sample *named)
 {
-	static const char unknown[] = "[unknown]";
 	const struct pebs_names *names = &named->names;
 
 	if (!named->sample->addr)
@@ -90,6 +107,88 @@ static struct pebs_cell page_cell(const struct pebs_named_sample *named)
 static struct pebs_cell level_cell(const struct pebs_named_sample *named)
 {
 	return (struct pebs_cell){ .name = named->names.level };
+}
+
+static struct pebs_cell cacheline_cell(const struct pebs_named_sample *named)
+{
+	if (!named->sample->addr)
+		return not_available;
+	return (struct pebs_cell){ .number = named->sample->addr / CACHE_LINE * CACHE_LINE };
+}
+
+static struct pebs_cell alloc_cell(const struct pebs_named_sample *named)
+{
+	return named->names.site ? (struct pebs_cell){ .name = named->names.site } :
+				   data_cell(named);
+}
+
+static struct pebs_cell type_cell(const struct pebs_named_sample *named)
+{
+	if (!named->sample->addr)
+		return not_available;
+	return (struct pebs_cell){ .name = named->names.type ?: unknown };
+}
+
+/* In a small object of no known type, the offset still tells its members apart. */
+static struct pebs_cell field_cell(const struct pebs_named_sample *named)
+{
+	const struct pebs_names *names = &named->names;
+	uint64_t offset = named->sample->addr - names->object_start;
+
+	if (!named->sample->addr)
+		return not_available;
+	if (!names->field && names->object_size && offset < PAGE_BYTES)
+		return (struct pebs_cell){ NULL, unknown, offset };
+	return (struct pebs_cell){ .name = names->field ?: unknown };
+}
+
+static struct pebs_cell end_cell(const struct pebs_frame *end)
+{
+	return code_cell(end->ip, end->map, &end->place);
+}
+
+static struct pebs_cell from_cell(const struct pebs_named_sample *named)
+{
+	return end_cell(&named->branch->from);
+}
+
+static struct pebs_cell to_cell(const struct pebs_named_sample *named)
+{
+	return end_cell(&named->branch->to);
+}
+
+static struct pebs_cell dso_from_cell(const struct pebs_named_sample *named)
+{
+	return (struct pebs_cell){ .name = named->branch->from.map->dso->name };
+}
+
+static struct pebs_cell dso_to_cell(const struct pebs_named_sample *named)
+{
+	return (struct pebs_cell){ .name = named->branch->to.map->dso->name };
+}
+
+static struct pebs_cell end_line_cell(const struct pebs_frame *end)
+{
+	return end->place.line ? (struct pebs_cell){ .name = end->place.line } : end_cell(end);
+}
+
+static struct pebs_cell line_from_cell(const struct pebs_named_sample *named)
+{
+	return end_line_cell(&named->branch->from);
+}
+
+static struct pebs_cell line_to_cell(const struct pebs_named_sample *named)
+{
+	return end_line_cell(&named->branch->to);
+}
+
+static struct pebs_cell mispredict_cell(const struct pebs_named_sample *named)
+{
+	const struct perf_branch_entry *entry = named->branch->entry;
+
+	if (!entry->predicted && !entry->mispred)
+		return not_available;
+	return (struct pebs_cell){ .name = entry->predicted ? "N" : "Y" };
 }
 
 static void spell_id(char text[PEBS_CELL_TEXT], const struct pebs_cell *cell)
@@ -115,12 +214,16 @@ static void spell_mapping(char text[PEBS_CELL_TEXT], const struct pebs_cell *cel
 	snprintf(text, PEBS_CELL_TEXT, "%.255s@0x%" PRIx64, cell->within, cell->number);
 }
 
-#define OF_CODE (PEBS_KEY_OF_PLACE | PEBS_KEY_USES_SYMBOL)
+#define OF_CODE	  (PEBS_KEY_OF_PLACE | PEBS_KEY_USES_SYMBOL)
+#define OF_OBJECT (PEBS_KEY_USES_DATA | PEBS_KEY_USES_OBJECT)
+#define OF_BRANCH (PEBS_KEY_OF_BRANCH | PEBS_KEY_USES_RECORD)
+#define BRANCHES  PERF_SAMPLE_BRANCH_STACK
 
 static const struct pebs_key table[] = {
 	{ "sym", 0, OF_CODE | PEBS_KEY_IS_SYMBOL, symbol_cell, spell_code },
+	{ "symoff", 0, OF_CODE | PEBS_KEY_HAS_OFFSET, symoff_cell, spell_code },
 	{ "dso", 0, PEBS_KEY_OF_PLACE, dso_cell, NULL },
-	{ "line", 0, OF_CODE | PEBS_KEY_USES_LINE, line_cell, spell_code },
+	{ "line", 0, OF_CODE | PEBS_KEY_USES_LINE | PEBS_KEY_IS_LINE, line_cell, spell_code },
 	{ "event", 0, PEBS_KEY_OF_PLACE | PEBS_KEY_IS_EVENT, event_cell, NULL },
 	{ "comm", PERF_SAMPLE_TID, PEBS_KEY_USES_COMM, comm_cell, NULL },
 	{ "pid", PERF_SAMPLE_TID, 0, pid_cell, spell_id },
@@ -131,6 +234,26 @@ static const struct pebs_key table[] = {
 	  spell_mapping },
 	{ "page", PERF_SAMPLE_ADDR, PEBS_KEY_USES_DATA, page_cell, spell_address },
 	{ "level", PERF_SAMPLE_DATA_SRC, PEBS_KEY_USES_LEVEL, level_cell, NULL },
+	{ "cacheline", PERF_SAMPLE_ADDR, PEBS_KEY_USES_DATA, cacheline_cell, spell_address },
+	{ "alloc", PERF_SAMPLE_ADDR, OF_OBJECT, alloc_cell, spell_mapping },
+	{ "type", PERF_SAMPLE_ADDR, OF_OBJECT, type_cell, NULL },
+	{ "field", PERF_SAMPLE_ADDR, OF_OBJECT, field_cell, spell_code },
+	{ "symbol_from", BRANCHES, OF_BRANCH, from_cell, spell_code },
+	{ "symbol_to", BRANCHES, OF_BRANCH, to_cell, spell_code },
+	{ "dso_from", BRANCHES, OF_BRANCH, dso_from_cell, NULL },
+	{ "dso_to", BRANCHES, OF_BRANCH, dso_to_cell, NULL },
+	{ "srcline_from", BRANCHES, OF_BRANCH | PEBS_KEY_USES_LINE, line_from_cell, spell_code },
+	{ "srcline_to", BRANCHES, OF_BRANCH | PEBS_KEY_USES_LINE, line_to_cell, spell_code },
+	{ "mispredict", BRANCHES, OF_BRANCH, mispredict_cell, NULL },
+};
+
+static const struct pebs_alias aliases[] = {
+	{ "symbol", "sym" },	    { "srcline", "line" },
+	{ "tgid", "pid" },	    { "mem", "level" },
+	{ "symbol_daddr", "data" }, { "dcacheline", "cacheline" },
+	{ "typeoff", "field" },	    { "from", "symbol_from" },
+	{ "to", "symbol_to" },	    { "sym_from", "symbol_from" },
+	{ "sym_to", "symbol_to" },  {},
 };
 
 const char *pebs_keys_name(size_t index)
@@ -156,7 +279,7 @@ int pebs_keys_parse(struct pebs_keys *keys, const char *list)
 	*keys = (struct pebs_keys){ .all = ~0U };
 	do {
 		size_t length = strcspn(list, ",");
-		int result = pebs_needs_find_name(pebs_keys_name, "key", list, length);
+		int result = pebs_needs_find_name(pebs_keys_name, aliases, "key", list, length);
 
 		if (result >= 0)
 			result = add_key(keys, &table[result]);
@@ -176,59 +299,6 @@ int pebs_keys_check(const struct pebs_keys *keys, const struct pebs_stream *stre
 			return pebs_needs_explain(key->name, key->needs);
 	}
 	return 0;
-}
-
-int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *decoder,
-		      const struct pebs_sample *sample, unsigned int uses)
-{
-	int err = pebs_decoder_enter(decoder, sample->pid, sample->tid);
-
-	*named = (struct pebs_named_sample){ .sample = sample };
-	if (err)
-		return err;
-	named->map = pebs_decoder_map(decoder, sample->ip, sample->misc);
-	if (uses & PEBS_KEY_USES_STACK) {
-		named->stack = &decoder->stack;
-		err = pebs_stack_read(decoder, sample);
-		if (err)
-			return err;
-	}
-	if (uses & PEBS_KEY_USES_SYMBOL) {
-		named->place = pebs_decoder_place(decoder, named->map, sample->ip);
-		if (!named->place)
-			return -ENOMEM;
-	}
-	if (uses & PEBS_KEY_USES_COMM) {
-		named->names.comm = pebs_decoder_comm(decoder);
-		if (!named->names.comm)
-			return -ENOMEM;
-	}
-	if (uses & PEBS_KEY_USES_LEVEL) {
-		named->names.level = pebs_decoder_level(decoder, sample->data_src);
-		if (!named->names.level)
-			return -ENOMEM;
-	}
-	if (!(uses & PEBS_KEY_USES_DATA) || !sample->addr)
-		return 0;
-	return pebs_data_name(&decoder->machine, decoder->task, sample->addr, &named->names);
-}
-
-int pebs_keys_each_sample(struct pebs_decoder *decoder, unsigned int uses,
-			  int (*visit)(void *context, const struct pebs_named_sample *named),
-			  void *context)
-{
-	bool whole = uses & (PEBS_KEY_USES_STACK | PEBS_KEY_USES_RECORD);
-	struct pebs_named_sample named;
-	struct pebs_sample sample;
-	int result;
-
-	while ((result = pebs_decoder_step(decoder, &sample, whole)) > 0) {
-		result =
-			pebs_keys_look_up(&named, decoder, &sample, uses) ?: visit(context, &named);
-		if (result < 0)
-			break;
-	}
-	return result;
 }
 
 const char *pebs_keys_spell(char text[PEBS_CELL_TEXT], const struct pebs_key *key,

@@ -3,7 +3,7 @@
 #ifndef PEBS_REPORT_KEYS_H
 #define PEBS_REPORT_KEYS_H
 
-#include "symbol/decoder.h"
+#include "symbol/stack.h"
 
 /* Room for a file's name and a number. */
 #define PEBS_CELL_TEXT 320
@@ -24,6 +24,13 @@
 #define PEBS_KEY_IS_SYMBOL   (1U << 9)
 #define PEBS_KEY_IS_EVENT    (1U << 10)
 #define PEBS_KEY_IS_VARIABLE (1U << 11)
+#define PEBS_KEY_IS_LINE     (1U << 12)
+#define PEBS_KEY_HAS_OFFSET  (1U << 14) /* a name goes with its number */
+/* It describes one of a sample's branches, which are then counted in its place. */
+#define PEBS_KEY_OF_BRANCH (1U << 13)
+
+/* The number in the cell of an inlined function. */
+#define PEBS_CELL_INLINED UINT64_MAX
 
 /* A sample, with as much as was looked up of it. Valid until the decoder goes on. */
 struct pebs_named_sample {
@@ -31,6 +38,8 @@ struct pebs_named_sample {
 	const struct pebs_map *map;
 	const struct pebs_place *place;
 	const struct pebs_stack *stack;
+	const struct pebs_branch *branch;
+	bool is_inlined; /* @place is that of an inlined function in @stack */
 	struct pebs_names names;
 };
 

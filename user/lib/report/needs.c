@@ -1,22 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Finds keys and fields by name, and explains those that a recording lacks. */
 #include "base/error.h"
+#include "report/names.h"
 #include "report/needs.h"
+#include "symbol/stack.h"
 
-int pebs_needs_find_name(pebs_name_at *name_at, const char *noun, const char *word, size_t length)
+static int explain_name(pebs_name_at *name_at, const struct pebs_alias *aliases, const char *noun,
+			struct pebs_nearest nearest)
 {
 	char all[512] = "";
-	const char *name;
 
-	for (size_t i = 0; (name = name_at(i)); i++) {
-		size_t used = strlen(all);
-
-		if (strlen(name) == length && !strncmp(name, word, length))
-			return i;
-		snprintf(all + used, sizeof(all) - used, "%s%s", i ? ", " : "", name);
+	for (size_t i = 0, used = 0; name_at(i); i++, used = strlen(all)) {
+		snprintf(all + used, sizeof(all) - used, "%s%s", i ? ", " : "", name_at(i));
+		pebs_names_consider(&nearest, name_at(i));
 	}
-	return pebs_fail(-EINVAL, "unknown %s '%.*s'; the %ss are %s", noun, (int)length, word,
-			 noun, all);
+	for (; aliases && aliases->alias; aliases++)
+		pebs_names_consider(&nearest, aliases->alias);
+	if (nearest.name)
+		return pebs_fail(-EINVAL, "unknown %s '%.*s'; did you mean '%s'?", noun,
+				 (int)nearest.length, nearest.word, nearest.name);
+	return pebs_fail(-EINVAL, "unknown %s '%.*s'; the %ss are %s", noun, (int)nearest.length,
+			 nearest.word, noun, all);
+}
+
+static bool is_word(const char *name, const char *word, size_t length)
+{
+	return strlen(name) == length && !strncmp(name, word, length);
+}
+
+int pebs_needs_find_name(pebs_name_at *name_at, const struct pebs_alias *aliases, const char *noun,
+			 const char *word, size_t length)
+{
+	for (const struct pebs_alias *alias = aliases; alias && alias->alias; alias++) {
+		if (is_word(alias->alias, word, length)) {
+			word = alias->name;
+			length = strlen(word);
+		}
+	}
+	for (size_t i = 0; name_at(i); i++)
+		if (is_word(name_at(i), word, length))
+			return i;
+	return explain_name(name_at, aliases, noun,
+			    (struct pebs_nearest){ .word = word, .length = length });
 }
 
 bool pebs_needs_are_met(const struct pebs_stream *stream, uint64_t needs)
@@ -25,8 +50,10 @@ bool pebs_needs_are_met(const struct pebs_stream *stream, uint64_t needs)
 		const struct perf_event_attr *attr = &stream->events.at[i]->attr;
 		bool is_dummy =
 			attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+		uint64_t has =
+			attr->sample_type | (pebs_stack_is_in(attr) ? PERF_SAMPLE_CALLCHAIN : 0);
 
-		if (!is_dummy && (attr->sample_type & needs))
+		if (!is_dummy && (has & needs))
 			return true;
 	}
 	return false;

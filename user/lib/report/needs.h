@@ -8,8 +8,14 @@
 /* Gives the name in row @index of a table, or NULL past its end. */
 typedef const char *pebs_name_at(size_t index);
 
+/* Another name for a row, such as perf's. A list of them ends with a NULL @alias. */
+struct pebs_alias {
+	const char *alias, *name;
+};
+
 /* The row that the first @length bytes of @word name, or -EINVAL. @noun is for the message. */
-int pebs_needs_find_name(pebs_name_at *name_at, const char *noun, const char *word, size_t length);
+int pebs_needs_find_name(pebs_name_at *name_at, const struct pebs_alias *aliases, const char *noun,
+			 const char *word, size_t length);
 
 /* Whether some event that takes samples has one of these PERF_SAMPLE_*. */
 bool pebs_needs_are_met(const struct pebs_stream *stream, uint64_t needs);

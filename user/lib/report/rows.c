@@ -18,7 +18,7 @@ static bool has_cells(const void *item, const void *key)
 	return !memcmp(entry->cell, cells->at, cells->size);
 }
 
-static const struct pebs_row_entry *find_row(const struct pebs_rows *rows, struct cells *cells)
+static struct pebs_row_entry *find_row(const struct pebs_rows *rows, struct cells *cells)
 {
 	cells->hash = pebs_hash_bytes(cells->at, cells->size);
 	return pebs_hash_find(&rows->entries, cells->hash, has_cells, cells);
@@ -33,6 +33,13 @@ static void merge_unnamed(const struct pebs_keys *keys, struct cells *cells)
 			cells->at[i] = (struct pebs_cell){ .name = others };
 }
 
+static const char *inlined_of(const struct pebs_rows *rows, const struct pebs_named_sample *named)
+{
+	if (!(rows->keys.any & PEBS_KEY_IS_LINE))
+		return NULL;
+	return named->is_inlined ? named->place->symbol : named->place->inlined;
+}
+
 static int add_row(struct pebs_rows *rows, const struct cells *cells,
 		   const struct pebs_named_sample *named)
 {
@@ -45,6 +52,7 @@ static int add_row(struct pebs_rows *rows, const struct cells *cells,
 				 PEBS_MAX_ROWS);
 	if (pebs_array_reserve(&rows->sums, index + 1) ||
 	    pebs_array_reserve(&rows->counts, index + 1) ||
+	    (rows->keeps_ranks && pebs_array_reserve(&rows->ranks, index + 1)) ||
 	    (rows->keeps_memory && pebs_array_reserve(&rows->memory, index + 1)))
 		return -ENOMEM;
 	entry = malloc(sizeof(*entry) + cells->size);
@@ -52,10 +60,13 @@ static int add_row(struct pebs_rows *rows, const struct cells *cells,
 		free(entry);
 		return pebs_no_memory();
 	}
-	*entry = (struct pebs_row_entry){ index, named->sample->event, named->map->dso };
+	*entry = (struct pebs_row_entry){ index, named->sample->event, named->map->dso,
+					  inlined_of(rows, named) };
 	memcpy(entry->cell, cells->at, cells->size);
 	rows->sums.at[rows->sums.count++] = (struct pebs_sum){ 0 };
 	rows->counts.at[rows->counts.count++] = 0;
+	if (rows->keeps_ranks)
+		rows->ranks.at[rows->ranks.count++] = (struct pebs_row_rank){ 0 };
 	if (rows->keeps_memory)
 		rows->memory.at[rows->memory.count++] = (struct pebs_row_memory){
 			.mapping = named->names.mapping,
@@ -77,15 +88,11 @@ static int count_memory(struct pebs_rows *rows, struct pebs_row_memory *memory,
 	return pebs_latency_add(&memory->latency, named->sample->weight);
 }
 
-int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named)
+int pebs_rows_find(struct pebs_rows *rows, const struct pebs_named_sample *named)
 {
-	const struct pebs_row_entry *entry;
+	struct pebs_row_entry *entry;
 	struct cells cells;
-	int index;
 
-	while (rows->event_sums.count <= named->sample->event)
-		if (!pebs_array_add(&rows->event_sums))
-			return -ENOMEM;
 	cells.size = rows->keys.count * sizeof(cells.at[0]);
 	for (size_t i = 0; i < rows->keys.count; i++)
 		cells.at[i] = rows->keys.at[i]->cell(named);
@@ -94,9 +101,23 @@ int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named)
 		merge_unnamed(&rows->keys, &cells);
 		entry = find_row(rows, &cells);
 	}
-	index = entry ? (int)entry->index : add_row(rows, &cells, named);
+	if (!entry)
+		return add_row(rows, &cells, named);
+	if (!entry->inlined)
+		entry->inlined = inlined_of(rows, named);
+	return entry->index;
+}
+
+int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named)
+{
+	int index = pebs_rows_find(rows, named);
+
 	if (index < 0)
 		return index;
+	while (rows->event_sums.count <= named->sample->event)
+		if (!pebs_array_add(&rows->event_sums))
+			return -ENOMEM;
+	rows->nr_added++;
 	pebs_rows_add_to(rows, index, named->sample->event, named->sample->period);
 	if (!rows->keeps_memory)
 		return index;
@@ -126,6 +147,7 @@ static int compare_rows(const void *a, const void *b, void *context)
 
 	if (keys->any & PEBS_KEY_IS_EVENT)
 		order = pebs_compare_numbers(x->entry->event, y->entry->event);
+	order = order ?: pebs_sum_compare(&x->rank, &y->rank);
 	order = order ?: pebs_sum_compare(&x->sum, &y->sum);
 	for (size_t i = 0; !order && i < keys->count; i++) {
 		const struct pebs_cell *left = &x->entry->cell[i], *right = &y->entry->cell[i];
@@ -142,13 +164,16 @@ int pebs_rows_sort(const struct pebs_rows *rows, struct pebs_sorted_rows *sorted
 	sorted->count = 0;
 	if (pebs_array_reserve(sorted, rows->entries.count))
 		return -ENOMEM;
-	for (size_t i = 0; i < rows->entries.size; i++) {
+	for (size_t i = 0; sorted->count < rows->entries.count; i++) {
 		const struct pebs_row_entry *entry = rows->entries.slots[i].item;
+		struct pebs_sorted_row *row = &sorted->at[sorted->count];
 
-		if (entry)
-			sorted->at[sorted->count++] =
-				(struct pebs_sorted_row){ .sum = rows->sums.at[entry->index],
-							  .entry = entry };
+		if (!entry)
+			continue;
+		row->entry = entry;
+		row->sum = rows->sums.at[entry->index];
+		row->rank = rows->keeps_ranks ? rows->ranks.at[entry->index].sum : row->sum;
+		sorted->count++;
 	}
 	if (sorted->count)
 		qsort_r(sorted->at, sorted->count, sizeof(*sorted->at), compare_rows,
@@ -163,6 +188,7 @@ void pebs_rows_free(struct pebs_rows *rows)
 	free(rows->memory.at);
 	free(rows->counts.at);
 	free(rows->sums.at);
+	free(rows->ranks.at);
 	free(rows->event_sums.at);
 	pebs_hash_clear(&rows->entries, free);
 }

@@ -18,19 +18,28 @@ struct pebs_row_entry {
 	uint32_t index;
 	uint32_t event;		    /* of its first sample */
 	const struct pebs_dso *dso; /* likewise */
-	struct pebs_cell cell[];    /* one for each key */
+	const char *inlined;	 /* with the key line: the inlined function that has it, or NULL */
+	struct pebs_cell cell[]; /* one for each key */
 };
 
-/* Starts out zeroed but for the first three members. */
+/* What a row is sorted by, where that is not its own samples. */
+struct pebs_row_rank {
+	struct pebs_sum sum;
+	uint64_t last_sample;
+};
+
+/* Starts out zeroed but for the first four members. */
 struct pebs_rows {
 	struct pebs_keys keys;
-	bool keeps_memory;
+	bool keeps_memory, keeps_ranks;
 	/* If not 0: past this many rows, new addresses without a symbol share one for each DSO. */
 	size_t max_unnamed;
 
 	struct pebs_hash entries;		   /* by their cells */
 	PEBS_ARRAY(struct pebs_sum) sums;	   /* by an entry's index */
 	PEBS_ARRAY(struct pebs_row_memory) memory; /* likewise, with @keeps_memory */
+	PEBS_ARRAY(struct pebs_row_rank) ranks;	   /* likewise, with @keeps_ranks */
+	uint64_t nr_added;			   /* by pebs_rows_add() */
 	PEBS_ARRAY(struct pebs_sum) event_sums;	   /* up to the last event that has samples */
 	bool has_latency;
 
@@ -45,6 +54,7 @@ struct pebs_sorted_row {
 		uint64_t samples;
 	};
 	const struct pebs_row_entry *entry;
+	struct pebs_sum rank; /* @sum again, without @keeps_ranks */
 };
 
 /* Starts out zeroed; free(sorted.at) releases it. */
@@ -55,6 +65,19 @@ struct pebs_sorted_rows {
 
 /* Counts a sample, for which all that the keys use was looked up. Gives its row's index. */
 int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named);
+
+/* Gives the index of that row too, and makes it if need be, but counts nothing. */
+int pebs_rows_find(struct pebs_rows *rows, const struct pebs_named_sample *named);
+
+/* Adds @weight to a row's rank, unless the sample that was added last has done so already. */
+static inline void pebs_rows_rank(struct pebs_rows *rows, uint32_t index, uint64_t weight)
+{
+	struct pebs_row_rank *rank = &rows->ranks.at[index];
+
+	if (rank->last_sample != rows->nr_added)
+		pebs_sum_add(&rank->sum, weight);
+	rank->last_sample = rows->nr_added;
+}
 
 /* Counts one more sample of @event in a row that has such, and keeps no memory. */
 static inline void pebs_rows_add_to(struct pebs_rows *rows, uint32_t index, uint32_t event,
@@ -74,7 +97,8 @@ static inline struct pebs_sum pebs_rows_event_sum(const struct pebs_rows *rows, 
 /* The number of events that have samples. */
 unsigned int pebs_rows_events(const struct pebs_rows *rows);
 
-/* The largest summed period first. Where the event is a key, each event's rows stay together. */
+/* The largest rank or summed period first. Where the event is a key, each event's rows stay
+ * together. */
 int pebs_rows_sort(const struct pebs_rows *rows, struct pebs_sorted_rows *sorted);
 
 void pebs_rows_free(struct pebs_rows *rows);

@@ -108,6 +108,16 @@ static inline int pebs_decoder_step(struct pebs_decoder *decoder, struct pebs_sa
 	return result ?: 1;
 }
 
+/* Counts a sample that is not shown, but is a part of the whole. */
+static inline int pebs_decoder_hide(struct pebs_decoder *decoder, const struct pebs_sample *sample)
+{
+	while (decoder->hidden.count <= sample->event)
+		if (!pebs_array_add(&decoder->hidden))
+			return -ENOMEM;
+	pebs_sum_add(&decoder->hidden.at[sample->event], sample->period);
+	return 0;
+}
+
 static inline bool pebs_decoder_is_in(const struct pebs_decoder *decoder, uint32_t pid,
 				      uint32_t tid)
 {

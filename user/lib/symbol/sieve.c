@@ -37,21 +37,12 @@ static int has_task_and_code(struct pebs_decoder *decoder, const struct pebs_sam
 	return result > 0 ? has_code(decoder, sample) : result;
 }
 
-static int count_hidden(struct pebs_decoder *decoder, const struct pebs_sample *sample)
-{
-	while (decoder->hidden.count <= sample->event)
-		if (!pebs_array_add(&decoder->hidden))
-			return -ENOMEM;
-	pebs_sum_add(&decoder->hidden.at[sample->event], sample->period);
-	return 0;
-}
-
 static int is_wanted(struct pebs_decoder *decoder, const struct pebs_sample *sample)
 {
 	int result = pebs_filter_has_sample(&decoder->filter, decoder->stream, sample);
 
 	if (result > 0)
-		result = has_task_and_code(decoder, sample) ?: count_hidden(decoder, sample);
+		result = has_task_and_code(decoder, sample) ?: pebs_decoder_hide(decoder, sample);
 	decoder->left_out += !result;
 	return result;
 }

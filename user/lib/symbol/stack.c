@@ -150,3 +150,26 @@ int pebs_stack_read(struct pebs_decoder *decoder, const struct pebs_sample *samp
 		return result;
 	return decoder->stack.count ? 0 : add_frames(decoder, sample->ip, sample->misc, false);
 }
+
+/* A branch does not tell in which mode its ends were. */
+static int name_end(struct pebs_decoder *decoder, uint64_t ip, struct pebs_frame *end)
+{
+	const struct pebs_map *map = pebs_decoder_map(decoder, ip, PERF_RECORD_MISC_USER);
+	const struct pebs_place *place;
+
+	if (map == &decoder->machine.nowhere)
+		map = pebs_decoder_map(decoder, ip, PERF_RECORD_MISC_KERNEL);
+	place = pebs_decoder_place(decoder, map, ip);
+	if (!place)
+		return -ENOMEM;
+	*end = (struct pebs_frame){ ip, map, *place, false };
+	return 0;
+}
+
+int pebs_stack_name_branch(struct pebs_decoder *decoder, const struct perf_branch_entry *entry,
+			   struct pebs_branch *branch)
+{
+	branch->entry = entry;
+	return name_end(decoder, entry->from, &branch->from) ?:
+		       name_end(decoder, entry->to, &branch->to);
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* A sample's call stack as named frames, however it was recorded. */
+/* A sample's call stack as named frames, however it was recorded; and its stack of branches. */
 #ifndef PEBS_SYMBOL_STACK_H
 #define PEBS_SYMBOL_STACK_H
 
@@ -16,5 +16,14 @@ bool pebs_stack_is_in(const struct perf_event_attr *attr);
  * a recorded stack, those of the sample's own IP.
  */
 int pebs_stack_read(struct pebs_decoder *decoder, const struct pebs_sample *sample);
+
+struct pebs_branch {
+	const struct perf_branch_entry *entry;
+	struct pebs_frame from, to;
+};
+
+/* Names both ends of a branch of the decoder's task. */
+int pebs_stack_name_branch(struct pebs_decoder *decoder, const struct perf_branch_entry *entry,
+			   struct pebs_branch *branch);
 
 #endif

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Looks up as much of each sample as its keys use. */
+#include "report/keys.h"
+#include "symbol/data.h"
+
+int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *decoder,
+		      const struct pebs_sample *sample, unsigned int uses)
+{
+	int err = pebs_decoder_enter(decoder, sample->pid, sample->tid);
+
+	*named = (struct pebs_named_sample){ .sample = sample };
+	if (err)
+		return err;
+	named->map = pebs_decoder_map(decoder, sample->ip, sample->misc);
+	if (uses & PEBS_KEY_USES_STACK) {
+		named->stack = &decoder->stack;
+		err = pebs_stack_read(decoder, sample);
+		if (err)
+			return err;
+	}
+	if (uses & PEBS_KEY_USES_SYMBOL) {
+		named->place = pebs_decoder_place(decoder, named->map, sample->ip);
+		if (!named->place)
+			return -ENOMEM;
+	}
+	if (uses & PEBS_KEY_USES_COMM) {
+		named->names.comm = pebs_decoder_comm(decoder);
+		if (!named->names.comm)
+			return -ENOMEM;
+	}
+	if (uses & PEBS_KEY_USES_LEVEL) {
+		named->names.level = pebs_decoder_level(decoder, sample->data_src);
+		if (!named->names.level)
+			return -ENOMEM;
+	}
+	if (!(uses & PEBS_KEY_USES_DATA) || !sample->addr)
+		return 0;
+	return pebs_data_name(&decoder->machine, decoder->task, sample->addr, &named->names);
+}
+
+int pebs_keys_each_sample(struct pebs_decoder *decoder, unsigned int uses,
+			  int (*visit)(void *context, const struct pebs_named_sample *named),
+			  void *context)
+{
+	bool whole = uses & (PEBS_KEY_USES_STACK | PEBS_KEY_USES_RECORD);
+	struct pebs_named_sample named;
+	struct pebs_sample sample;
+	int result;
+
+	while ((result = pebs_decoder_step(decoder, &sample, whole)) > 0) {
+		result =
+			pebs_keys_look_up(&named, decoder, &sample, uses) ?: visit(context, &named);
+		if (result < 0)
+			break;
+	}
+	return result;
+}
