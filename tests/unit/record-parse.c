@@ -188,7 +188,7 @@ static void add_loss(struct made_stream *made, uint32_t type, int cause, int cpu
 static void losses_add_up_by_cpu_and_cause(void **state)
 {
 	struct made_stream *made = make_stream(BASIC_FIELDS);
-	const uint64_t ring_full[] = { 0, 0, 30 }, paused_ns[] = { 50, 0, 60 };
+	const uint64_t ring_full[] = { 500, 0, 30 }, paused_ns[] = { 50, 0, 60 };
 	struct pebs_losses losses = { 0 };
 
 	(void)state;

@@ -159,11 +159,12 @@ static int add_from_meta(struct pebs_file *file)
 	return file->batch.err;
 }
 
-static void warn_at_end(const struct pebs_file *file)
+static void warn_at_end(struct pebs_file *file)
 {
 	const struct pebs_input *input = &file->input;
 	size_t excess = input->window.left - size_line_at_end(input->window.at, input->window.left);
 
+	file->stream.incomplete |= file->bare.cut || input->broken || excess || file->bare.strays;
 	if (file->bare.cut || input->broken)
 		pebs_warn("%s is cut short; using the samples that are whole", input->name);
 	else if (excess)

@@ -357,13 +357,16 @@ void pebs_perf_reader_continue(struct pebs_perf_reader *reader)
 void pebs_perf_reader_warn(const struct pebs_perf_reader *reader)
 {
 	const char *name = reader->input->name;
+	bool cut = reader->cut || reader->input->broken || reader->unpacked.left;
+	bool unfinished = reader->unfinished || (reader->is_ours && !reader->saw_end);
 
+	reader->stream->incomplete |= reader->damaged_at || cut || unfinished;
 	if (reader->damaged_at)
 		pebs_warn("%s is damaged at byte %" PRIu64 "; using the records before that", name,
 			  reader->damaged_at);
-	else if (reader->cut || reader->input->broken || reader->unpacked.left)
+	else if (cut)
 		pebs_warn("%s is cut short; using the records that are whole", name);
-	else if (reader->unfinished || (reader->is_ours && !reader->saw_end))
+	else if (unfinished)
 		pebs_warn("%s is unfinished, as when its recorder is killed; using what it has",
 			  name);
 	if (reader->malformed)

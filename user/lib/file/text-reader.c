@@ -226,7 +226,8 @@ static int read_text(struct pebs_file *file, const void **records, size_t *bytes
 	if (err)
 		return err;
 	if (!file->batch.size) {
-		if (file->text.cut || file->input.broken)
+		file->stream.incomplete = file->text.cut || file->input.broken;
+		if (file->stream.incomplete)
 			pebs_warn("%s is cut short; using the lines that are whole",
 				  file->input.name);
 		return pebs_stream_set_fact(&file->stream, "cpus_possible", "%u",

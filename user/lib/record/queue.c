@@ -29,6 +29,8 @@ static struct pebs_merge *runs_for(struct pebs_queue *queue, const struct perf_e
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_KSYMBOL:
 		return &queue->changes;
+	case PERF_RECORD_TEXT_POKE: /* in user mode, it tells of an allocation */
+		return record->misc == PERF_RECORD_MISC_USER ? &queue->changes : NULL;
 	default:
 		return NULL;
 	}
@@ -89,9 +91,18 @@ static void end_round(struct pebs_queue *queue)
 	queue->newest_of_last_round = queue->newest;
 }
 
+/* Once all that came before @boundary has left, the next recording starts with it. */
+static int start_again(struct pebs_queue *queue, const struct perf_event_header *boundary)
+{
+	queue->at_boundary = false;
+	queue->ready = queue->newest = queue->newest_of_last_round = 0;
+	return pebs_losses_add(&queue->losses, queue->stream, boundary) ?:
+		       add_run(queue, &queue->changes);
+}
+
 static int add_round(struct pebs_queue *queue)
 {
-	int err = 0;
+	int err = queue->at_boundary ? start_again(queue, (const void *)queue->at) : 0;
 
 	while (!err && queue->at != queue->end) {
 		const struct perf_event_header *record = (const void *)queue->at;
@@ -100,6 +111,11 @@ static int add_round(struct pebs_queue *queue)
 		if (runs) {
 			err = add_run(queue, runs);
 			continue;
+		}
+		if (record->type == PEBS_RECORD_BOUNDARY) {
+			queue->at_boundary = true;
+			queue->ready = UINT64_MAX;
+			break;
 		}
 		queue->at += record->size;
 		if (record->type == PEBS_RECORD_FINISHED_ROUND) {
@@ -124,10 +140,12 @@ static int leave_batch(struct pebs_queue *queue)
 
 int pebs_queue_fill(struct pebs_queue *queue)
 {
+	int result;
+
+	queue->taken.at = queue->taken.end;
 	if (queue->at == queue->end) {
 		const void *batch = NULL;
 		size_t bytes = 0;
-		int result;
 
 		if (queue->ended)
 			return 0;
@@ -137,13 +155,16 @@ int pebs_queue_fill(struct pebs_queue *queue)
 		queue->ended = !result;
 		if (queue->ended) {
 			queue->ready = UINT64_MAX;
-			return 1;
+			return pebs_losses_finish(&queue->losses) ?: 1;
 		}
 		queue->at = batch;
 		queue->end = queue->at + bytes;
 		pebs_clock_update(&queue->clock);
 	}
-	return add_round(queue) ?: 1;
+	queue->taken.at = queue->at;
+	result = add_round(queue);
+	queue->taken.end = queue->at;
+	return result ?: 1;
 }
 
 int pebs_queue_next(struct pebs_queue *queue, struct pebs_records *records)

@@ -77,6 +77,8 @@ struct pebs_stream {
 	bool lacks_kernel_map;
 	/* The recording has a hardware trace, which streams do not carry. */
 	bool skipped_trace;
+	/* A recording was cut, damaged or never finished, so more may be lost than it tells. */
+	bool incomplete;
 
 	/* An open-addressed table from id to event, never more than half full. */
 	struct pebs_id_slot *slots;

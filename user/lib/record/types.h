@@ -9,6 +9,7 @@
 #include "base/util.h"
 
 enum pebs_record_type {
+	PEBS_RECORD_CALLCHAIN_DEFERRED = 22,
 	PEBS_RECORD_TOOL_START = 64, /* from here on, no record has a trailer */
 	PEBS_RECORD_ATTR = 64,
 	PEBS_RECORD_EVENT_TYPE = 65,
@@ -22,6 +23,14 @@ enum pebs_record_type {
 	PEBS_RECORD_COMPRESSED = 81,
 	PEBS_RECORD_COMPRESSED2 = 83,
 };
+
+/*
+ * Where a stream has several recordings, this comes between each two. No record passes it, and
+ * times may start again. Tasks and maps end with it, unless its misc has PEBS_MISC_SAME_CAPTURE.
+ * It is a note, which perf passes over, so that a file can keep it; streams carry no other note.
+ */
+#define PEBS_RECORD_BOUNDARY   PEBS_RECORD_EVENT_TYPE
+#define PEBS_MISC_SAME_CAPTURE (1U << 15)
 
 /* The largest aligned size that fits in a header. */
 #define PEBS_MAX_RECORD_SIZE 65528
