@@ -8,40 +8,42 @@
 #include "symbol/data.h"
 #include "symbol/lookup.h"
 
-/* How many maps may lie between a file's code and its data. */
-#define MAX_DISTANCE 8
-
 struct query {
 	struct pebs_machine *machine;
+	struct pebs_process *process;
 	uint64_t address;
 	const struct pebs_map *holder; /* or NULL */
-	struct pebs_names *names;
+
+	/* The segment that was found. */
+	struct pebs_dso *dso;
+	uint64_t bias, start, end;
 };
 
-static int name_variable(const struct query *query, struct pebs_dso *dso, uint64_t address)
+static int name_variable(struct pebs_machine *machine, struct pebs_dso *dso, uint64_t address,
+			 struct pebs_names *names)
 {
 	struct pebs_symbol symbol;
-	int err = pebs_lookup_variable(&query->machine->dsos, dso, address, &symbol);
+	int err = pebs_lookup_variable(&machine->dsos, dso, address, &symbol);
 
 	if (!err && symbol.name) {
-		query->names->variable = symbol.name;
-		query->names->variable_offset = address - symbol.start;
+		names->variable = symbol.name;
+		names->variable_offset = address - symbol.start;
 	}
 	return err;
 }
 
-static int name_kernel_data(struct query *query)
+static int name_kernel_data(struct pebs_machine *machine, uint64_t address,
+			    struct pebs_names *names)
 {
-	struct pebs_machine *machine = query->machine;
-	const struct pebs_map *map = pebs_maps_find(&machine->kernel_maps, query->address);
+	const struct pebs_map *map = pebs_maps_find(&machine->kernel_maps, address);
 	bool in_module = map && map->dso->key.kind == PEBS_DSO_MODULE;
 	struct pebs_dso *dso = in_module ? map->dso : machine->dsos.kernel;
 	int err = pebs_lookup_load_symbols(&machine->dsos, dso);
 
-	query->names->mapping = in_module ? dso->name : machine->kernel_memory;
-	query->names->mapping_start = in_module ? map->start : PEBS_UPPER_HALF;
-	query->names->mapping_end = in_module ? map->end : UINT64_MAX;
-	return err ?: name_variable(query, dso, query->address - dso->key.base + dso->shift);
+	names->mapping = in_module ? dso->name : machine->kernel_memory;
+	names->mapping_start = in_module ? map->start : PEBS_UPPER_HALF;
+	names->mapping_end = in_module ? map->end : UINT64_MAX;
+	return err ?: name_variable(machine, dso, address - dso->key.base + dso->shift, names);
 }
 
 /* What the loader added to the addresses in the file. */
@@ -70,6 +72,16 @@ static bool is_replaced(const struct query *query, const struct pebs_dso *dso, u
 	return holder->dso->key.kind != PEBS_DSO_MEMORY || holder->start + PAGE_BYTES <= bss;
 }
 
+static bool is_still_mapped(const struct query *query, const struct pebs_map *code)
+{
+	const struct pebs_map *map = pebs_maps_from(&query->process->maps, code->start);
+
+	for (; map && map->start < code->end; map = pebs_maps_from(&query->process->maps, map->end))
+		if (map->dso == code->dso)
+			return true;
+	return false;
+}
+
 /* Returns 1 if the address is in a segment of the file that @code maps, else 0 or an error. */
 static int try_file(struct query *query, const struct pebs_map *code)
 {
@@ -87,43 +99,61 @@ static int try_file(struct query *query, const struct pebs_map *code)
 		uint64_t start = bias + load->p_vaddr;
 
 		if (query->address - start >= load->p_memsz ||
-		    is_replaced(query, dso, start + load->p_filesz))
+		    is_replaced(query, dso, start + load->p_filesz) ||
+		    !is_still_mapped(query, code))
 			continue;
-		query->names->mapping = dso->name;
-		query->names->mapping_start = start;
-		query->names->mapping_end = start + load->p_memsz;
-		return name_variable(query, dso, query->address - bias) ?: 1;
+		query->dso = dso;
+		query->bias = bias;
+		query->start = start;
+		query->end = start + load->p_memsz;
+		return 1;
 	}
 	return 0;
 }
 
-/* Tries the nearest code of a file, from map @index on in the direction of @step. */
-static int try_nearest(struct query *query, const struct pebs_maps *maps, size_t index, int step)
+/* Tries the nearest code of a file below the address, and then the nearest from it on. */
+static int find_segment(struct query *query)
 {
-	for (int i = 0; i < MAX_DISTANCE && index < maps->list.count; i++, index += step) {
-		const struct pebs_map *map = &maps->list.at[index];
+	struct pebs_process *process = query->process;
+	const struct pebs_map *below = pebs_maps_before(&process->text, query->address), *above;
+	int found;
 
-		if (map->is_code && map->dso->key.kind == PEBS_DSO_FILE)
-			return try_file(query, map);
-	}
-	return 0;
+	query->holder = pebs_maps_find(&process->maps, query->address);
+	found = below ? try_file(query, below) : 0;
+	above = found ? NULL : pebs_maps_from(&process->text, query->address);
+	return above ? try_file(query, above) : found;
+}
+
+int pebs_data_locate(struct pebs_machine *machine, const struct pebs_task *task, uint64_t address,
+		     struct pebs_dso **dso, uint64_t *file_address)
+{
+	struct query query = { .machine = machine, .process = task->process, .address = address };
+	int found = address < PEBS_UPPER_HALF ? find_segment(&query) : 0;
+
+	*dso = query.dso;
+	*file_address = address - query.bias;
+	return found;
 }
 
 int pebs_data_name(struct pebs_machine *machine, const struct pebs_task *task, uint64_t address,
 		   struct pebs_names *names)
 {
-	struct pebs_maps *maps = &task->process->maps;
-	struct query query = { machine, address, pebs_maps_find(maps, address), names };
-	size_t index = pebs_maps_search(maps, address);
+	struct query query = { .machine = machine, .process = task->process, .address = address };
 	int found;
 
 	if (address >= PEBS_UPPER_HALF)
-		return name_kernel_data(&query);
+		return name_kernel_data(machine, address, names);
+	found = find_segment(&query);
+	if (found > 0) {
+		names->mapping = query.dso->name;
+		names->mapping_start = query.start;
+		names->mapping_end = query.end;
+		return name_variable(machine, query.dso, address - query.bias, names);
+	}
 	if (query.holder) {
 		names->mapping = query.holder->dso->name;
 		names->mapping_start = query.holder->start;
 		names->mapping_end = query.holder->end;
 	}
-	found = try_nearest(&query, maps, index - 1, -1) ?: try_nearest(&query, maps, index, 1);
-	return MIN(found, 0);
+	return found;
 }

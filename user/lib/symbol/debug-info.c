@@ -57,7 +57,7 @@ static int add_range(struct pebs_code_ranges *ranges, uint64_t start, uint64_t e
 		return 0;
 	if (pebs_array_reserve(&ranges->list, ranges->list.count + 1))
 		return -ENOMEM;
-	ranges->list.at[ranges->list.count++] = (struct pebs_code_range){ start, end, *die };
+	ranges->list.at[ranges->list.count++] = (struct pebs_code_range){ start, end, end, *die };
 	return 0;
 }
 
@@ -81,64 +81,120 @@ static int compare_ranges(const void *a, const void *b)
 
 static void sort_ranges(struct pebs_code_ranges *ranges)
 {
-	if (ranges->list.count)
-		qsort(ranges->list.at, ranges->list.count, sizeof(*ranges->list.at),
-		      compare_ranges);
-}
-
-static int compare_to_range(const void *key, const void *item)
-{
-	const struct pebs_code_range *range = item;
-	uint64_t address = *(const uint64_t *)key;
-
-	return (address >= range->end) - (address < range->start);
-}
-
-static bool find_range(const struct pebs_code_ranges *ranges, uint64_t address, Dwarf_Die *die)
-{
-	const struct pebs_code_range *range = NULL;
+	struct pebs_code_range *at = ranges->list.at;
 
 	if (ranges->list.count)
-		range = bsearch(&address, ranges->list.at, ranges->list.count, sizeof(*range),
-				compare_to_range);
-	if (range)
-		*die = range->die;
-	return range;
+		qsort(at, ranges->list.count, sizeof(*at), compare_ranges);
+	for (size_t i = 1; i < ranges->list.count; i++)
+		at[i].reach = MAX(at[i].end, at[i - 1].reach);
+}
+
+/* Of the ranges that hold @address and pass @test, takes the one that starts last. */
+static bool find_range(const struct pebs_code_ranges *ranges, uint64_t address,
+		       bool (*test)(Dwarf_Die *die, uint64_t address), Dwarf_Die *die)
+{
+	const struct pebs_code_range *at = ranges->list.at;
+	size_t after = 0, high = ranges->list.count;
+
+	while (after < high) {
+		size_t middle = (after + high) / 2;
+
+		if (at[middle].start <= address)
+			after = middle + 1;
+		else
+			high = middle;
+	}
+	for (; after && at[after - 1].reach > address; after--) {
+		*die = at[after - 1].die;
+		if (address < at[after - 1].end && (!test || test(die, address)))
+			return true;
+	}
+	return false;
+}
+
+/* For a unit that does not say where its code is, as those of perf inject --jit. */
+static int add_line_ranges(Dwarf_Die *unit, struct pebs_code_ranges *ranges)
+{
+	Dwarf_Addr start = 0, address = 0;
+	Dwarf_Lines *rows;
+	size_t count;
+	bool is_end;
+	int err = 0;
+
+	if (dwarf_getsrclines(unit, &rows, &count))
+		return 0;
+	for (size_t i = 0; !err && i < count; i++) {
+		if (dwarf_lineaddr(dwarf_onesrcline(rows, i), &address) ||
+		    dwarf_lineendsequence(dwarf_onesrcline(rows, i), &is_end))
+			break;
+		start = start ?: address;
+		if (is_end || i + 1 == count) {
+			err = add_range(ranges, start, address, unit);
+			start = 0;
+		}
+	}
+	return err;
 }
 
 static int index_units(struct pebs_debug_info *info)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
+	uint8_t type;
 	int err = 0;
 
-	while (!err && !dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL))
+	while (!err && !dwarf_get_units(info->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
+		size_t before = info->units.list.count;
+
+		if (type != DW_UT_compile && type != DW_UT_skeleton)
+			continue;
 		err = add_ranges(&die, &info->units);
+		if (!err && info->units.list.count == before)
+			err = add_line_ranges(&die, &info->units);
+	}
 	sort_ranges(&info->units);
 	return err;
 }
 
-int pebs_debug_info_open(struct pebs_debug_info **info, struct pebs_elf *elf)
+static int open_dwarf(struct pebs_debug_info **info, struct pebs_elf *elf)
 {
 	struct pebs_debug_info *made = calloc(1, sizeof(*made));
 	int err;
 
+	*info = made;
 	if (!made) {
 		pebs_elf_close(elf);
 		return pebs_no_memory();
 	}
 	made->elf = *elf;
 	err = pebs_elf_map(&made->elf) ?: inflate_sections(made);
-	if (!err) {
-		/* libdw learns from the descriptor in which folder the files of split units are. */
-		made->dwarf = dwarf_begin_elf(made->elf.elf, DWARF_C_READ, NULL);
-		pebs_elf_close_fd(&made->elf);
-		err = made->dwarf ? index_units(made) :
-				    pebs_fail(-EBADMSG, "libdw says \"%s\"", dwarf_errmsg(-1));
+	/* libdw learns from the descriptor in which folder the files of split units are. */
+	made->dwarf = err ? NULL : dwarf_begin_elf(made->elf.elf, DWARF_C_READ, NULL);
+	if (!err && !made->dwarf)
+		err = pebs_fail(-EBADMSG, "%s", dwarf_errmsg(-1));
+	pebs_elf_close_fd(&made->elf);
+	return err;
+}
+
+int pebs_debug_info_open(struct pebs_debug_info **info, struct pebs_elf *elf)
+{
+	int err = open_dwarf(info, elf) ?: index_units(*info);
+
+	if (!err && !(*info)->units.list.count)
+		err = pebs_fail(-EBADMSG, "none of its units places any code");
+	if (err) {
+		pebs_debug_info_close(*info);
+		*info = NULL;
 	}
-	if (err)
-		pebs_debug_info_close(made);
-	*info = err ? NULL : made;
+	return err;
+}
+
+int pebs_debug_info_share(struct pebs_debug_info *info, struct pebs_elf *elf)
+{
+	int err = open_dwarf(&info->shared, elf);
+
+	if (!err)
+		dwarf_setalt(info->dwarf, info->shared->dwarf);
 	return err;
 }
 
@@ -155,6 +211,7 @@ void pebs_debug_info_close(struct pebs_debug_info *info)
 	if (!info)
 		return;
 	dwarf_end(info->dwarf);
+	pebs_debug_info_close(info->shared);
 	pebs_elf_close(&info->elf);
 	for (size_t i = 0; i < info->inflated.count; i++)
 		free(info->inflated.at[i]);
@@ -164,9 +221,14 @@ void pebs_debug_info_close(struct pebs_debug_info *info)
 	free(info);
 }
 
+static bool has_line(Dwarf_Die *unit, uint64_t address)
+{
+	return dwarf_getsrc_die(unit, address);
+}
+
 int pebs_debug_info_unit(struct pebs_debug_info *info, uint64_t address, Dwarf_Die *unit)
 {
-	return find_range(&info->units, address, unit);
+	return find_range(&info->units, address, has_line, unit);
 }
 
 static int add_function(Dwarf_Die *function, void *ranges)
@@ -207,5 +269,5 @@ int pebs_debug_info_function(struct pebs_debug_info *info, uint64_t address, Dwa
 	if (found <= 0)
 		return found;
 	functions = index_functions(info, &unit);
-	return functions ? find_range(functions, address, function) : pebs_no_memory();
+	return functions ? find_range(functions, address, NULL, function) : pebs_no_memory();
 }

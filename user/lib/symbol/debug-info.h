@@ -10,6 +10,7 @@
 
 struct pebs_code_range {
 	uint64_t start, end;
+	uint64_t reach; /* the highest end so far: ranges may overlap */
 	Dwarf_Die die;
 };
 
@@ -20,15 +21,17 @@ struct pebs_code_ranges {
 struct pebs_debug_info {
 	Dwarf *dwarf;
 	struct pebs_elf elf;
-	PEBS_ARRAY(void *) inflated; /* sections that libelf could not decompress */
+	struct pebs_debug_info *shared; /* or NULL */
+	PEBS_ARRAY(void *) inflated;	/* sections that libelf could not decompress */
 	/* libdw's own index of units is .debug_aranges, which not every compiler writes. */
 	struct pebs_code_ranges units;
-	bool has_all_units;	    /* also those that only their line tables place */
 	struct pebs_hash functions; /* struct pebs_code_ranges, by unit */
 };
 
 /* Takes over @elf, even on failure. */
 int pebs_debug_info_open(struct pebs_debug_info **info, struct pebs_elf *elf);
+/* The same for the file that dwz made of what @info has in common with others. */
+int pebs_debug_info_share(struct pebs_debug_info *info, struct pebs_elf *elf);
 void pebs_debug_info_close(struct pebs_debug_info *info);
 
 /* These find what holds the code at @address. They return 1, 0 if nothing does, or -ENOMEM. */

@@ -59,6 +59,8 @@ static void free_dso(void *item)
 		pebs_elf_close(dso->image);
 	free(dso->image);
 	pebs_symtab_clear(&dso->symbols);
+	pebs_maps_clear(&dso->jit.lines);
+	pebs_maps_clear(&dso->jit.reused);
 	free(dso->loads.at);
 	free(dso);
 }
@@ -78,6 +80,7 @@ void pebs_dsos_destroy(struct pebs_dsos *dsos)
 {
 	pebs_hash_clear(&dsos->by_key, free_dso);
 	pebs_dsos_forget_modules(dsos);
+	pebs_debuginfod_close(&dsos->debuginfod);
 	free(dsos->given.at);
 }
 

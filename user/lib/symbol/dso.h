@@ -7,6 +7,9 @@
 #include <time.h>
 
 #include "symbol/debug-info.h"
+#include "symbol/debuginfod.h"
+#include "symbol/go.h"
+#include "symbol/maps.h"
 #include "symbol/symtab.h"
 #include "sys/elf-file.h"
 
@@ -28,7 +31,9 @@ enum pebs_dso_kind {
 struct pebs_dso_key {
 	const char *path; /* interned */
 	uint64_t inode, generation;
-	uint64_t base; /* of the kernel or a module: the address of offset 0 */
+	uint64_t base; /* of the kernel, a module or a file with @jit: the address of offset 0 */
+	struct pebs_dso
+		*jit; /* names the code of a file, such as a memfd, if that is no ELF file */
 	struct pebs_elf_id id;
 	uint8_t kind;	/* enum pebs_dso_kind */
 	bool is_32_bit; /* for a vdso */
@@ -37,8 +42,21 @@ struct pebs_dso_key {
 
 /* A DSO's first mapping of code, which holds clues to the right file. */
 struct pebs_sighting {
-	uint32_t pid;
+	uint32_t pid, parent;
 	uint64_t start, end, offset;
+};
+
+/* What has been read of a perf-PID.map. In its maps, @to_offset is the index of a symbol. */
+struct pebs_jit_map {
+	const char *file; /* or NULL */
+	time_t tried_at;
+	off_t bytes,
+		unfinished_bytes; /* that were read, and those of them after the last newline */
+	bool has_unfinished_symbol;
+	struct pebs_maps lines;	 /* the last line for each address */
+	struct pebs_maps reused; /* an earlier one that has another name */
+	bool has_dump;		 /* the compiler writes a jitdump file */
+	bool is_foreign; /* the recording is from another host, and that has not been said */
 };
 
 struct pebs_dso {
@@ -52,15 +70,16 @@ struct pebs_dso {
 	const char *file;      /* the verified file, or NULL */
 	const char *complaint; /* why there is none, until that has been said */
 	bool is_stripped;      /* so a debug file would give more names */
+	bool is_go;
 	PEBS_ARRAY(GElf_Phdr) loads;
 	uint64_t shift; /* without @loads: added to an offset, gives the address in @symbols */
 	struct pebs_symtab symbols;
 	struct pebs_debug_info *debug_info;
-	const char *debug_problem; /* why debug information that exists cannot be used */
+	const char *debug_problem; /* why there is none */
 	struct pebs_elf *image;	   /* the file, mapped, once its code or its frames are needed */
 	Dwarf_CFI *eh_frame;
-	uint64_t jit_bytes; /* of the JIT map that are in @symbols */
-	time_t jit_read_at;
+	struct pebs_go_table go;
+	struct pebs_jit_map jit;
 };
 
 /* A file that the user named. */
@@ -77,6 +96,7 @@ struct pebs_dsos {
 	const char *kallsyms;
 	PEBS_ARRAY(struct pebs_given_elf) given;
 	struct pebs_hash by_key;
+	struct pebs_debuginfod debuginfod;
 
 	struct pebs_dso *kernel;
 	const char *kernel_anchor; /* such as "_text" */
@@ -87,7 +107,7 @@ struct pebs_dsos {
 		module_symbols; /* struct pebs_symtab, by the address of an interned name */
 
 	unsigned int nr_complaints;
-	bool said_stripped, said_no_lines;
+	bool said_stripped, said_no_lines, said_reused, said_copied;
 	unsigned int unwind_warnings; /* a bit for each that was given */
 };
 
@@ -107,6 +127,12 @@ struct pebs_elf_id pebs_dso_recorded_id(const struct pebs_dsos *dsos, const stru
 /* Text that is the same for two DSOs only if they are one build. False if nothing shows that. */
 bool pebs_dso_spell_build(char text[PEBS_DSO_BUILD_TEXT], const struct pebs_dsos *dsos,
 			  const struct pebs_dso *dso);
+
+/* Whether a JIT map names the code of @dso, whose file has been looked for. */
+static inline bool pebs_dso_is_generated(const struct pebs_dso *dso)
+{
+	return dso->key.kind == PEBS_DSO_JIT || (dso->key.jit && !dso->file);
+}
 
 /* Notes why @dso has no names. It is said only if they are asked for. */
 PEBS_PRINTF(3)

@@ -15,11 +15,12 @@
 #include "symbol/host.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
+#define USR	   "/usr"
 #define DELETED	   " (deleted)"
 #define ID_PATH	   (2 * PEBS_BUILD_ID_SIZE + 2)
 
 struct search {
-	const struct pebs_dsos *dsos;
+	struct pebs_dsos *dsos;
 	const struct pebs_dso *dso;
 	bool (*accepts)(struct search *search);
 	struct pebs_elf *elf;
@@ -29,7 +30,7 @@ struct search {
 
 	const char *mismatch; /* why a candidate that exists was refused */
 	const char *section;  /* that a debug file must have */
-	bool has_crc;
+	const char *link;     /* its name, or NULL */
 	uint32_t crc;
 };
 
@@ -77,16 +78,48 @@ static bool try_cache(struct search *search, const char *leaf)
 	return pebs_find_in_cache(path, &search->id, leaf) && try_path(search, "%s", path);
 }
 
-static bool try_debug_root(struct search *search, const char *suffix)
+static bool try_debuginfod(struct search *search, enum pebs_debuginfod_kind kind)
 {
-	const char *symfs = search->dsos->symfs;
+	char path[PATH_MAX];
+
+	return pebs_debuginfod_find(&search->dsos->debuginfod, kind, &search->id, path) &&
+	       try_path(search, "%s", path);
+}
+
+static bool try_by_id(struct search *search, const char *root, const char *suffix)
+{
 	char text[ID_PATH];
 
-	if (!search->id.size)
-		return false;
-	id_path(text, &search->id);
-	return try_path(search, "%s" DEBUG_ROOT "/.build-id/%s%s", symfs, text, suffix) ||
-	       (*symfs && try_path(search, DEBUG_ROOT "/.build-id/%s%s", text, suffix));
+	return search->id.size && try_path(search, "%s" DEBUG_ROOT "/.build-id/%s%s", root,
+					   id_path(text, &search->id), suffix);
+}
+
+/* Calls @try_root with the symfs, this host's root, and that of the container if it still runs. */
+static bool try_roots(struct search *search,
+		      bool (*try_root)(struct search *search, const char *root))
+{
+	const uint32_t pids[] = { search->dso->seen.pid, search->dso->seen.parent };
+	const char *symfs = search->dsos->symfs;
+	char root[32];
+
+	if (try_root(search, symfs) || (*symfs && try_root(search, "")))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(pids); i++) {
+		snprintf(root, sizeof(root), "/proc/%u/root", pids[i]);
+		if (pids[i] && !access(root, F_OK) && try_root(search, root))
+			return true;
+	}
+	return false;
+}
+
+static bool try_file_by_id(struct search *search, const char *root)
+{
+	return try_by_id(search, root, "");
+}
+
+static bool try_debug_file_by_id(struct search *search, const char *root)
+{
+	return try_by_id(search, root, ".debug");
 }
 
 static bool try_given(struct search *search, const char *name)
@@ -144,7 +177,10 @@ static bool is_mapped_file(struct search *search)
 		return true;
 	} else if (dso->key.inode) {
 		if (!has_inode(search->elf->fd, &dso->key))
-			mismatch = "it was replaced or copied, and no build id was recorded";
+			mismatch =
+				pebs_host_is_other(search->dsos) ?
+					"no build id was recorded, so nothing shows that this host has the same file" :
+					"it was replaced or copied, and no build id was recorded";
 	} else if (!pebs_host_is_this(search->dsos) && !has_shape(search->elf, dso)) {
 		mismatch = "it does not fit the recorded mapping";
 	}
@@ -164,7 +200,8 @@ static bool try_process(struct search *search, const char *path)
 	found = try_path(search, "/proc/%u/root%s", dso->seen.pid, path) ||
 		try_path(search, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, dso->seen.pid,
 			 dso->seen.start, dso->seen.end) ||
-		try_path(search, "/proc/%u/exe", dso->seen.pid);
+		try_path(search, "/proc/%u/exe", dso->seen.pid) ||
+		try_path(search, "/proc/%u/root%s", dso->seen.parent, path);
 	search->mismatch = mismatch;
 	return found;
 }
@@ -188,7 +225,9 @@ static bool find_mapped_file(struct search *search)
 		return false;
 	if ((!is_deleted || search->id.size) && try_path(search, "%s", path))
 		return true;
-	return try_process(search, path) || try_cache(search, "elf") || try_debug_root(search, "");
+	return try_process(search, path) || try_cache(search, "elf") ||
+	       try_roots(search, try_file_by_id) ||
+	       try_debuginfod(search, PEBS_DEBUGINFOD_EXECUTABLE);
 }
 
 static bool find_vdso(struct search *search)
@@ -206,8 +245,14 @@ static bool find_vdso(struct search *search)
 static bool find_vmlinux(struct search *search)
 {
 	search->is_vouched = true;
-	return try_given(search, "vmlinux") ||
-	       (!search->dsos->kallsyms && try_debug_root(search, ".debug"));
+	if (try_given(search, "vmlinux"))
+		return true;
+	if (search->dsos->kallsyms)
+		return false;
+	/* It is large, and kallsyms has the names of the kernel that runs here. */
+	return try_roots(search, try_debug_file_by_id) ||
+	       (pebs_host_kernel_match(search->dsos) == PEBS_KERNEL_OTHER &&
+		try_debuginfod(search, PEBS_DEBUGINFOD_DEBUG_FILE));
 }
 
 int pebs_find_file(struct pebs_dsos *dsos, struct pebs_dso *dso, struct pebs_elf *elf)
@@ -230,7 +275,7 @@ int pebs_find_file(struct pebs_dsos *dsos, struct pebs_dso *dso, struct pebs_elf
 		pebs_elf_close(elf);
 		return -ENOMEM;
 	}
-	if (dso->key.kind != PEBS_DSO_FILE)
+	if (dso->key.kind != PEBS_DSO_FILE || dso->key.jit)
 		return 0;
 	return pebs_dso_complain(
 		dsos, dso, "%s; give the recorded file as an argument, or use --symfs",
@@ -256,21 +301,43 @@ static bool is_debug_file(struct search *search)
 		return false;
 	if (search->id.size)
 		return pebs_elf_id_equal(&search->id, &search->elf->id);
-	return search->has_crc && has_crc(search->elf->fd, search->crc);
+	return search->link && has_crc(search->elf->fd, search->crc);
 }
 
-static bool try_debuglink(struct search *search, const char *link)
+/* Debug folders mirror the file's own, by the name that it had in its package. */
+static bool try_mirror(struct search *search, const char *root, const char *usr, const char *path)
 {
-	const char *file = search->dso->file, *recorded = search->dso->key.path;
-	int folder = basename(file) - file, recorded_folder = basename(recorded) - recorded;
+	int folder = basename(path) - path;
 
-	return try_path(search, "%.*s%s", folder, file, link) ||
-	       try_path(search, "%.*s.debug/%s", folder, file, link) ||
-	       try_path(search, "%s" DEBUG_ROOT "%.*s%s", search->dsos->symfs, recorded_folder,
-			recorded, link);
+	return (search->link && try_path(search, "%s" DEBUG_ROOT "%s%.*s%s", root, usr, folder,
+					 path, search->link)) ||
+	       try_path(search, "%s" DEBUG_ROOT "%s%s.debug", root, usr, path) ||
+	       try_path(search, "%s" DEBUG_ROOT "%s%s", root, usr, path);
 }
 
-bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *dso,
+static bool try_beside(struct search *search, const char *root, const char *path)
+{
+	int folder = basename(path) - path;
+
+	return search->link &&
+	       (try_path(search, "%s%.*s%s", root, folder, path, search->link) ||
+		try_path(search, "%s%.*s.debug/%s", root, folder, path, search->link));
+}
+
+static bool try_debug_places(struct search *search, const char *root)
+{
+	const char *path = search->dso->key.path;
+
+	if (try_debug_file_by_id(search, root) || try_beside(search, root, path) ||
+	    try_mirror(search, root, "", path))
+		return true;
+	/* Where /usr is merged, /lib and /usr/lib are one folder. */
+	if (!strncmp(path, USR "/", strlen(USR "/")))
+		return try_mirror(search, root, "", path + strlen(USR));
+	return try_mirror(search, root, USR, path);
+}
+
+bool pebs_find_debug_file(struct pebs_dsos *dsos, const struct pebs_dso *dso,
 			  const struct pebs_elf *elf, const char *section, struct pebs_elf *debug)
 {
 	struct search search = {
@@ -281,12 +348,36 @@ bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *d
 		.id = elf->id,
 		.section = section,
 	};
-	const char *link = dwelf_elf_gnu_debuglink(elf->elf, &search.crc);
 
-	search.has_crc = link;
-	return try_given(&search, link ?: "") || try_debug_root(&search, ".debug") ||
-	       (link && try_debuglink(&search, link)) || try_cache(&search, "debug") ||
+	search.link = dwelf_elf_gnu_debuglink(elf->elf, &search.crc);
+	return try_given(&search, search.link ?: "") || try_roots(&search, try_debug_places) ||
+	       try_beside(&search, "", dso->file) || try_cache(&search, "debug") ||
 	       try_cache(&search, "elf") ||
-	       try_path(&search, "%s" DEBUG_ROOT "%s.debug", dsos->symfs, dso->key.path) ||
-	       try_path(&search, "%s" DEBUG_ROOT "%s", dsos->symfs, dso->key.path);
+	       (dso->key.kind == PEBS_DSO_FILE &&
+		try_debuginfod(&search, PEBS_DEBUGINFOD_DEBUG_FILE));
+}
+
+static bool has_id(struct search *search)
+{
+	return pebs_elf_id_equal(&search->id, &search->elf->id);
+}
+
+static bool try_shared_places(struct search *search, const char *root)
+{
+	return try_debug_file_by_id(search, root) || try_path(search, "%s/%s", root, search->link);
+}
+
+bool pebs_find_shared_debug_file(struct pebs_dsos *dsos, const struct pebs_dso *dso,
+				 struct pebs_elf *shared)
+{
+	struct search search = { .dsos = dsos, .dso = dso, .accepts = has_id, .elf = shared };
+	const void *id;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dso->debug_info->dwarf, &search.link, &id);
+
+	if (size <= 0 || size > PEBS_BUILD_ID_SIZE)
+		return false;
+	search.id.size = size;
+	memcpy(search.id.bytes, id, size);
+	return try_given(&search, "") || try_roots(&search, try_shared_places) ||
+	       try_debuginfod(&search, PEBS_DEBUGINFOD_DEBUG_FILE);
 }

@@ -14,8 +14,12 @@
 int pebs_find_file(struct pebs_dsos *dsos, struct pebs_dso *dso, struct pebs_elf *elf);
 
 /* Opens a debug file of @elf that has @section. */
-bool pebs_find_debug_file(const struct pebs_dsos *dsos, const struct pebs_dso *dso,
+bool pebs_find_debug_file(struct pebs_dsos *dsos, const struct pebs_dso *dso,
 			  const struct pebs_elf *elf, const char *section, struct pebs_elf *debug);
+
+/* Opens the file into which dwz moved what @dso->debug_info has in common with others. */
+bool pebs_find_shared_debug_file(struct pebs_dsos *dsos, const struct pebs_dso *dso,
+				 struct pebs_elf *shared);
 
 /* The path of @leaf, such as "elf" or "kallsyms", in perf's cache of files by build id. */
 bool pebs_find_in_cache(char path[PATH_MAX], const struct pebs_elf_id *id, const char *leaf);

@@ -5,7 +5,11 @@
 
 #include "symbol/dso.h"
 
-/* Reads the map, or what a running compiler has added to it since; at most once a second. */
+/* Reads the map of @dso, or what a running compiler has added to it since. */
 int pebs_jit_load(struct pebs_dsos *dsos, struct pebs_dso *dso);
+
+/* The last line that covers @address names it. Warns once where an earlier one differs. */
+int pebs_jit_find(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t address,
+		  struct pebs_symbol *symbol);
 
 #endif

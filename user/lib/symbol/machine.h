@@ -17,7 +17,8 @@ struct pebs_machine {
 	struct pebs_map nowhere; /* has the DSO "[unknown]", and no extent */
 	/* With a DSO, this stands in for a kernel that no record has mapped. No extent either. */
 	struct pebs_map upper_half;
-	const char *kernel_memory; /* the name for its data */
+	struct pebs_dso *unmapped_kernel; /* that DSO at the start of a recording */
+	const char *kernel_memory;	  /* the name for its data */
 };
 
 /* @machine is zeroed. It must be destroyed even if this fails. */
@@ -27,6 +28,10 @@ void pebs_machine_destroy(struct pebs_machine *machine);
 
 /* Applies a record of maps or tasks. That ends the life of all pointers to maps and tasks. */
 int pebs_machine_change(struct pebs_machine *machine, const struct pebs_side *side);
+
+/* Renames task 0 if a sample of it with this @misc shows that it is not just the idle task. */
+int pebs_machine_check_idle(struct pebs_machine *machine, const struct pebs_task *task,
+			    uint16_t misc);
 
 /* Whether an offset in @map tells more than the address does. */
 static inline bool pebs_map_has_offsets(const struct pebs_map *map)

@@ -1,67 +1,205 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Changes to an address space. */
+/* Keeps an address space in a treap whose nodes are shared, and copied on write. */
+/*
+ * A treap is a search tree in which each node has a random rank and outranks its children. That
+ * keeps it shallow in whatever order maps come, and any range can be cut out with two splits.
+ */
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "symbol/maps.h"
 
-const struct pebs_map *pebs_maps_find_and_hint(struct pebs_maps *maps, uint64_t address,
-					       uint16_t *hint)
-{
-	size_t index = pebs_maps_search(maps, address);
+enum {
+	LOW,
+	HIGH
+};
 
-	if (index == maps->list.count || maps->list.at[index].start > address)
+struct pebs_map_node {
+	struct pebs_map map;
+	struct pebs_map_node *child[2];
+	uint32_t rank;
+	uint32_t references; /* from parents and address spaces */
+};
+
+/* The nearest map on the @side of @address; one that holds it counts as HIGH. */
+static inline const struct pebs_map *nearest(const struct pebs_maps *maps, uint64_t address,
+					     int side)
+{
+	const struct pebs_map *best = NULL;
+
+	for (const struct pebs_map_node *node = maps->root; node;) {
+		int node_side = node->map.end > address;
+
+		best = node_side == side ? &node->map : best;
+		node = node->child[!node_side];
+	}
+	return best;
+}
+
+const struct pebs_map *pebs_maps_from(const struct pebs_maps *maps, uint64_t address)
+{
+	return nearest(maps, address, HIGH);
+}
+
+const struct pebs_map *pebs_maps_before(const struct pebs_maps *maps, uint64_t address)
+{
+	return nearest(maps, address, LOW);
+}
+
+const struct pebs_map *pebs_maps_find_and_hint(struct pebs_maps *maps, uint64_t address)
+{
+	const struct pebs_map *map = nearest(maps, address, HIGH);
+
+	if (!map || map->start > address)
 		return NULL;
-	*hint = index;
-	return &maps->list.at[index];
+	if (unlikely(!maps->hints)) {
+		maps->hints = malloc(sizeof(void *[PEBS_MAP_HINTS]));
+		if (!maps->hints)
+			return map;
+		for (size_t i = 0; i < PEBS_MAP_HINTS; i++)
+			maps->hints[i] = map;
+	}
+	maps->hints[pebs_maps_hint_index(address)] = map;
+	return map;
+}
+
+static void drop_hints(struct pebs_maps *maps)
+{
+	free(maps->hints);
+	maps->hints = NULL;
+}
+
+static struct pebs_map_node *hold(struct pebs_map_node *node)
+{
+	if (node)
+		node->references++;
+	return node;
+}
+
+static void release(struct pebs_map_node *node)
+{
+	if (!node || --node->references)
+		return;
+	release(node->child[LOW]);
+	release(node->child[HIGH]);
+	free(node);
+}
+
+static struct pebs_map_node *make_node(const struct pebs_map *map)
+{
+	struct pebs_map_node *node = malloc(sizeof(*node));
+	uint32_t rank = pebs_hash_number(pebs_hash_number((uintptr_t)node + map->start));
+
+	if (node)
+		*node = (struct pebs_map_node){ .map = *map, .rank = rank, .references = 1 };
+	return node;
+}
+
+/*
+ * Copies the shared nodes on the way to @address, which are all that a split there changes. Sets
+ * *@last to the last map that starts below it, or to NULL.
+ */
+static int unshare_path(struct pebs_map_node **link, uint64_t address, struct pebs_map **last)
+{
+	*last = NULL;
+	while (*link) {
+		struct pebs_map_node *node = *link;
+
+		if (node->references > 1) {
+			node = malloc(sizeof(*node));
+			if (!node)
+				return pebs_no_memory();
+			*node = **link;
+			node->references = 1;
+			hold(node->child[LOW]);
+			hold(node->child[HIGH]);
+			(*link)->references--;
+			*link = node;
+		}
+		if (node->map.start < address)
+			*last = &node->map;
+		link = &node->child[node->map.start < address];
+	}
+	return 0;
+}
+
+/* Leaves the maps that start below @address in *@tree, and returns the others. */
+static struct pebs_map_node *split(struct pebs_map_node **tree, uint64_t address)
+{
+	struct pebs_map_node *node = *tree, *high, **ends[2] = { tree, &high };
+
+	while (node) {
+		int side = node->map.start >= address;
+
+		*ends[side] = node;
+		ends[side] = &node->child[!side];
+		node = *ends[side];
+	}
+	*ends[LOW] = NULL;
+	*ends[HIGH] = NULL;
+	return high;
+}
+
+/* Changes only the nodes along the edges at which the two meet. */
+static struct pebs_map_node *join(struct pebs_map_node *low, struct pebs_map_node *high)
+{
+	struct pebs_map_node *trees[2] = { low, high }, *root, **link = &root;
+
+	while (trees[LOW] && trees[HIGH]) {
+		int side = trees[HIGH]->rank > trees[LOW]->rank;
+
+		*link = trees[side];
+		link = &trees[side]->child[!side];
+		trees[side] = *link;
+	}
+	*link = trees[LOW] ?: trees[HIGH];
+	return root;
 }
 
 int pebs_maps_insert(struct pebs_maps *maps, const struct pebs_map *map)
 {
-	size_t first = pebs_maps_search(maps, map->start), after = first;
-	size_t count = maps->list.count, nr_pieces = 0;
-	struct pebs_map pieces[3], *at;
+	struct pebs_map_node *added, *tail, *covered, *above;
+	struct pebs_map *first, *last;
+	bool has_tail;
 
 	if (map->start >= map->end)
 		return 0;
-	if (count >= PEBS_MAX_MAPS)
-		return pebs_fail(-E2BIG, "a process has more than %u mappings", PEBS_MAX_MAPS);
-	if (pebs_array_reserve(&maps->list, count + 2))
+	drop_hints(maps);
+	if (unshare_path(&maps->root, map->start, &first) ||
+	    unshare_path(&maps->root, map->end, &last))
 		return -ENOMEM;
-	at = maps->list.at;
-	while (after < count && at[after].start < map->end)
-		after++;
+	has_tail = last && last->end > map->end;
+	tail = has_tail ? make_node(last) : NULL;
+	added = map->dso ? make_node(map) : NULL;
+	if ((has_tail && !tail) || (map->dso && !added)) {
+		free(tail);
+		free(added);
+		return pebs_no_memory();
+	}
+	if (tail)
+		tail->map.start = map->end;
+	if (first)
+		first->end = MIN(first->end, map->start);
 
-	if (after > first && at[first].start < map->start) {
-		pieces[nr_pieces] = at[first];
-		pieces[nr_pieces++].end = map->start;
-	}
-	if (map->dso)
-		pieces[nr_pieces++] = *map;
-	if (after > first && at[after - 1].end > map->end) {
-		pieces[nr_pieces] = at[after - 1];
-		pieces[nr_pieces++].start = map->end;
-	}
-	memmove(at + first + nr_pieces, at + after, (count - after) * sizeof(*at));
-	memcpy(at + first, pieces, nr_pieces * sizeof(*at));
-	maps->list.count = first + nr_pieces + count - after;
+	covered = split(&maps->root, map->start);
+	above = split(&covered, map->end);
+	release(covered);
+	maps->root = join(join(maps->root, added), join(tail, above));
 	return 0;
 }
 
-int pebs_maps_copy(struct pebs_maps *to, const struct pebs_maps *from)
+void pebs_maps_copy(struct pebs_maps *to, const struct pebs_maps *from)
 {
-	size_t count = from->list.count;
+	struct pebs_map_node *root = hold(from->root);
 
-	if (pebs_array_reserve(&to->list, count))
-		return -ENOMEM;
-	if (count)
-		memcpy(to->list.at, from->list.at, count * sizeof(*to->list.at));
-	to->list.count = count;
-	return 0;
+	pebs_maps_clear(to);
+	to->root = root;
 }
 
 void pebs_maps_clear(struct pebs_maps *maps)
 {
-	free(maps->list.at);
-	*maps = (struct pebs_maps){ 0 };
+	drop_hints(maps);
+	release(maps->root);
+	maps->root = NULL;
 }

@@ -93,9 +93,9 @@ int pebs_symtab_sort(struct pebs_symtab *table)
 	return 0;
 }
 
-static const char *spell(struct pebs_symtab *table, struct pebs_strings *strings, size_t index)
+const char *pebs_symtab_spell(struct pebs_symtab *table, struct pebs_strings *strings, size_t index)
 {
-	const struct pebs_symtab_entry *entry = &table->entries.at[index];
+	struct pebs_symtab_entry *entry = &table->entries.at[index];
 	const char *raw = table->names.at + entry->name;
 	uint64_t hash = pebs_hash_number(index);
 	const char *name = pebs_hash_find(&table->spelled, hash, NULL, NULL);
@@ -103,6 +103,7 @@ static const char *spell(struct pebs_symtab *table, struct pebs_strings *strings
 
 	if (name)
 		return name;
+	entry->is_spelled = true;
 	demangled = pebs_demangle(raw);
 	name = demangled ?: raw;
 	/* A stub goes without the version of its function. */
@@ -145,7 +146,7 @@ static int choose_alias(struct pebs_symtab *table, struct pebs_strings *strings,
 			continue;
 		if (best && entry->binding < best->binding)
 			continue;
-		name = spell(table, strings, i);
+		name = pebs_symtab_spell(table, strings, i);
 		if (!name)
 			return -ENOMEM;
 		if (!best || entry->binding > best->binding || is_better_name(name, symbol->name)) {

@@ -24,6 +24,7 @@ struct pebs_symtab_entry {
 	bool is_label;	 /* it has no size: it reaches to the next symbol, and at most @size */
 	bool is_plt;
 	bool is_variable;
+	bool is_spelled; /* its name has been asked for */
 };
 
 /* Starts out zeroed. Add entries, sort, then look up. */
@@ -57,6 +58,10 @@ int pebs_symtab_sort(struct pebs_symtab *table);
  */
 int pebs_symtab_find(struct pebs_symtab *table, struct pebs_strings *strings, uint64_t address,
 		     struct pebs_symbol *symbol);
+
+/* The demangled and interned name of entry @index; NULL for lack of memory. */
+const char *pebs_symtab_spell(struct pebs_symtab *table, struct pebs_strings *strings,
+			      size_t index);
 
 void pebs_symtab_clear(struct pebs_symtab *table);
 

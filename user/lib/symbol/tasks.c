@@ -4,6 +4,8 @@
 
 #include "symbol/tasks.h"
 
+#define OUTSIDE "[outside]"
+
 static void *find(const struct pebs_hash *table, uint32_t id)
 {
 	return pebs_hash_find(table, pebs_hash_number(id), NULL, NULL);
@@ -18,12 +20,19 @@ static void forget_pid(struct pebs_tasks *tasks, uint32_t pid)
 		pebs_hash_remove(&tasks->by_pid, pebs_hash_number(pid), process);
 }
 
+static void clear_process(struct pebs_process *process)
+{
+	pebs_maps_clear(&process->maps);
+	pebs_maps_clear(&process->text);
+	process->program = NULL;
+}
+
 static void free_task(void *item)
 {
 	struct pebs_task *task = item;
 
 	if (task->process && !--task->process->nr_tasks) {
-		pebs_maps_clear(&task->process->maps);
+		clear_process(task->process);
 		free(task->process);
 	}
 	free(task);
@@ -35,11 +44,9 @@ static void forget_task(struct pebs_tasks *tasks, uint32_t tid)
 
 	if (!task)
 		return;
-	if (task->process && task->process->nr_tasks == 1) {
-		tasks->inherited -= task->process->inherited;
-		if (find(&tasks->by_pid, task->pid) == task->process)
-			forget_pid(tasks, task->pid);
-	}
+	if (task->process && task->process->nr_tasks == 1 &&
+	    find(&tasks->by_pid, task->pid) == task->process)
+		forget_pid(tasks, task->pid);
 	pebs_hash_remove(&tasks->by_tid, pebs_hash_number(tid), task);
 	free_task(task);
 }
@@ -95,7 +102,7 @@ static int rename_task(struct pebs_tasks *tasks, const struct pebs_side *side)
 	if (err)
 		return err;
 	if (side->misc & PERF_RECORD_MISC_COMM_EXEC) {
-		pebs_maps_clear(&task->process->maps);
+		clear_process(task->process);
 		/* A thread that calls exec ends the leader, and takes its tid. */
 		task->has_exited = false;
 	}
@@ -103,15 +110,11 @@ static int rename_task(struct pebs_tasks *tasks, const struct pebs_side *side)
 	return task->comm ? 0 : -ENOMEM;
 }
 
-static int inherit_maps(struct pebs_tasks *tasks, struct pebs_process *child,
-			const struct pebs_process *parent)
+static void inherit_maps(struct pebs_process *child, const struct pebs_process *parent)
 {
-	child->inherited = parent->maps.list.count;
-	tasks->inherited += child->inherited;
-	if (tasks->inherited > PEBS_MAX_INHERITED_MAPS)
-		return pebs_fail(-E2BIG, "the recording has more than %u mappings at once",
-				 PEBS_MAX_INHERITED_MAPS);
-	return pebs_maps_copy(&child->maps, &parent->maps);
+	pebs_maps_copy(&child->maps, &parent->maps);
+	pebs_maps_copy(&child->text, &parent->text);
+	child->program = parent->program;
 }
 
 static int fork_task(struct pebs_tasks *tasks, const struct pebs_side *side)
@@ -131,11 +134,14 @@ static int fork_task(struct pebs_tasks *tasks, const struct pebs_side *side)
 	if (err)
 		return err;
 	task->comm = comm;
-	/* The flag marks a process that ran before the recording, and whose own maps follow. */
-	if (!is_process || (side->misc & PERF_RECORD_MISC_FORK_EXEC))
+	if (!is_process)
 		return 0;
+	task->process->parent = side->task.ppid;
 	source = find(&tasks->by_pid, side->task.ppid);
-	return source ? inherit_maps(tasks, task->process, source) : 0;
+	/* The flag marks a process that ran before the recording, and whose own maps follow. */
+	if (source && !(side->misc & PERF_RECORD_MISC_FORK_EXEC))
+		inherit_maps(task->process, source);
+	return 0;
 }
 
 static void exit_task(struct pebs_tasks *tasks, uint32_t tid)
@@ -161,8 +167,24 @@ int pebs_tasks_change(struct pebs_tasks *tasks, const struct pebs_side *side)
 	return 0;
 }
 
+int pebs_tasks_note_outsiders(struct pebs_tasks *tasks)
+{
+	struct pebs_task *task;
+	int err = tasks->has_outsiders ? 0 : pebs_tasks_get(tasks, 0, 0, &task);
+
+	if (err || tasks->has_outsiders)
+		return err;
+	tasks->has_outsiders = true;
+	pebs_warn(
+		"the recording was made in a pid namespace, where the idle task and all tasks outside "
+		"have pid 0: they show as " OUTSIDE ", without names for their code");
+	task->comm = pebs_intern(tasks->strings, OUTSIDE);
+	return task->comm ? 0 : -ENOMEM;
+}
+
 void pebs_tasks_destroy(struct pebs_tasks *tasks)
 {
 	pebs_hash_clear(&tasks->by_tid, free_task);
 	pebs_hash_clear(&tasks->by_pid, NULL);
+	*tasks = (struct pebs_tasks){ .strings = tasks->strings };
 }

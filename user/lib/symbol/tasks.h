@@ -8,15 +8,16 @@
 #include "base/intern.h"
 #include "symbol/maps.h"
 
-#define PEBS_MAX_TASKS		(1U << 22)
-#define PEBS_MAX_INHERITED_MAPS (1U << 24) /* by all processes that are known at one time */
+#define PEBS_MAX_TASKS (1U << 22)
 /* A task still runs, and is sampled, for a moment after its exit record. */
 #define PEBS_EXITED_TASKS 4096
 
 struct pebs_process {
 	uint32_t nr_tasks;
-	size_t inherited;
+	uint32_t parent; /* a pid, or 0 */
 	struct pebs_maps maps;
+	struct pebs_maps text; /* the code of files, also where memory has been mapped over it */
+	const struct pebs_dso *program; /* the first of those */
 };
 
 struct pebs_task {
@@ -31,7 +32,7 @@ struct pebs_task {
 struct pebs_tasks {
 	struct pebs_strings *strings;
 	struct pebs_hash by_tid, by_pid;
-	size_t inherited;
+	bool has_outsiders; /* task 0 stands for all tasks outside a pid namespace */
 	uint32_t exited[PEBS_EXITED_TASKS];
 	size_t nr_exits;
 };
@@ -42,6 +43,10 @@ int pebs_tasks_get(struct pebs_tasks *tasks, uint32_t pid, uint32_t tid, struct 
 /* Applies a COMM, FORK or EXIT. */
 int pebs_tasks_change(struct pebs_tasks *tasks, const struct pebs_side *side);
 
+/* To be called on evidence that task 0 is not just the idle one. It renames it, and warns once. */
+int pebs_tasks_note_outsiders(struct pebs_tasks *tasks);
+
+/* Forgets all tasks. More may follow. */
 void pebs_tasks_destroy(struct pebs_tasks *tasks);
 
 #endif

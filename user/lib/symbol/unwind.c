@@ -246,14 +246,14 @@ static int step(struct walk *walk, struct pebs_dsos *dsos, const struct pebs_map
 	if (rules) {
 		result = step_by_rules(walk, rules);
 		free(rules);
-	} else if (dso->image || dso->key.kind == PEBS_DSO_JIT) {
+	} else if (dso->image || pebs_dso_is_generated(dso)) {
 		result = step_by_frame_pointer(walk);
 	}
 	if (!result && walk->ran_out && is_first_warning(dsos, WARNING_SHORT_STACK))
 		pebs_warn("some call chains are cut short: they go beyond the %llu bytes of stack "
 			  "that were recorded; --call-graph dwarf,SIZE takes up to 65528",
 			  (unsigned long long)walk->sample->stack_size);
-	if (!result && !dso->image && dso->key.kind != PEBS_DSO_JIT &&
+	if (!result && !dso->image && !pebs_dso_is_generated(dso) &&
 	    is_first_warning(dsos, WARNING_NO_FILE))
 		pebs_warn("call chains end in %s: unwinding needs the recorded file",
 			  dso->key.path);

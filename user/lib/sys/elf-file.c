@@ -12,7 +12,8 @@
 #include "base/util.h"
 #include "sys/elf-file.h"
 
-#define MAX_NOTES_SIZE 4096
+#define MAX_NOTES_SIZE	4096
+#define MIN_MAPPED_SIZE (64 << 10)
 
 static bool set_id(struct pebs_elf_id *id, const void *bytes, size_t size)
 {
@@ -96,6 +97,26 @@ bool pebs_elf_has_code(const struct pebs_elf *elf)
 	return true;
 }
 
+/* Old versions of perf inject --jit wrote files with code but no segments. */
+static int make_segment(struct pebs_elf *elf)
+{
+	GElf_Shdr text;
+
+	if (elf->loads.count || elf->type != ET_DYN || !pebs_elf_section(elf, ".text", 0, &text))
+		return 0;
+	if (pebs_array_reserve(&elf->loads, 1))
+		return -ENOMEM;
+	elf->loads.at[elf->loads.count++] = (GElf_Phdr){
+		.p_type = PT_LOAD,
+		.p_flags = PF_R | PF_X,
+		.p_offset = text.sh_offset,
+		.p_vaddr = text.sh_addr,
+		.p_filesz = text.sh_size,
+		.p_memsz = text.sh_size,
+	};
+	return 0;
+}
+
 static int read_headers(struct pebs_elf *elf, const char *name)
 {
 	GElf_Phdr segment;
@@ -121,7 +142,7 @@ static int read_headers(struct pebs_elf *elf, const char *name)
 			return -ENOMEM;
 		elf->loads.at[elf->loads.count++] = segment;
 	}
-	return 0;
+	return make_segment(elf);
 }
 
 int pebs_elf_open(struct pebs_elf *elf, const char *path)
@@ -178,7 +199,11 @@ int pebs_elf_map(struct pebs_elf *elf)
 
 	if (elf->image)
 		return 0;
-	mapped = elf_begin(elf->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	/* perf inject --jit makes more files than a process may have mappings. */
+	mapped = elf_begin(elf->fd,
+			   lseek(elf->fd, 0, SEEK_END) < MIN_MAPPED_SIZE ? ELF_C_READ :
+									   ELF_C_READ_MMAP_PRIVATE,
+			   NULL);
 	if (!mapped)
 		return pebs_fail(-ENOEXEC, "%s", elf_errmsg(-1));
 	elf_end(elf->elf);

@@ -5,6 +5,8 @@
 
 #include "sys/tables.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static bool is_blank(char c)
 {
 	return c == ' ' || c == '\t';
@@ -28,6 +30,9 @@ static struct pebs_span start_line(const char *line, size_t length)
 
 	while (rest.length && (line[rest.length - 1] == '\n' || line[rest.length - 1] == '\r'))
 		rest.length--;
+	if (rest.length >= strlen(BYTE_ORDER_MARK) &&
+	    !memcmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		advance(&rest, strlen(BYTE_ORDER_MARK));
 	skip_blanks(&rest);
 	return rest;
 }

@@ -35,7 +35,8 @@ static int visit_lines(int fd, char *buffer, pebs_line_visitor *visit, void *con
 			kept = 0;
 		}
 	}
-	return 0;
+	buffer[kept] = '\0';
+	return kept && !too_long && !size ? visit(context, buffer, kept) : 0;
 }
 
 int pebs_text_file_each_line(int fd, pebs_line_visitor *visit, void *context)

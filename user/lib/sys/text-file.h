@@ -7,12 +7,12 @@
 
 #include "base/error.h"
 
-/* @line ends with its newline, and has no NUL. A result other than 0 stops the reading. */
+/* @line ends with its newline, or else with a NUL. A result other than 0 stops the reading. */
 typedef int pebs_line_visitor(void *context, const char *line, size_t length);
 
 /*
- * Calls @visit with each line of @fd that has its newline. Gives the result that stopped it, or 0
- * at the end. Lines over 128 KiB are passed over.
+ * Calls @visit with each line of @fd. Gives the result that stopped it, or 0 at the end.
+ * Lines over 128 KiB are passed over.
  */
 int pebs_text_file_each_line(int fd, pebs_line_visitor *visit, void *context);
 
