@@ -63,7 +63,6 @@ struct pebs_capture {
 	int epoll, stop_fd, pid_fd;
 	struct pebs_batch batch;		/* records of our own making */
 	PEBS_ARRAY(struct pebs_cpu_ring *) due; /* to be emptied, last first */
-	bool in_pass;				/* over the last of those */
 	bool in_round;
 	bool interrupted; /* by pebs_capture_stop() */
 	unsigned int last_rounds;

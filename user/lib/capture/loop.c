@@ -13,6 +13,7 @@
 #include <time.h>
 
 #include "capture/facts.h"
+#include "capture/heap.h"
 #include "capture/kernel-maps.h"
 #include "capture/loop.h"
 #include "capture/sideband.h"
@@ -95,18 +96,29 @@ static int finish(struct pebs_capture *capture)
 	pebs_loop_release(capture);
 	capture->totals.status = end_command(capture);
 	capture->state = PEBS_CAPTURE_DONE;
-	return pebs_facts_record_totals(capture);
+	return pebs_heap_finish(capture) ?: pebs_facts_record_totals(capture);
+}
+
+/* Samples up to here come after their maps, so a file that ends anywhere can name them. */
+static void begin_passes(struct pebs_capture *capture)
+{
+	for (size_t i = 0; i < capture->due.count; i++)
+		if (capture->due.at[i]->reader.page)
+			pebs_ring_begin(&capture->due.at[i]->reader);
 }
 
 static int begin_round(struct pebs_capture *capture)
 {
-	int err = capture->source->flush(capture) ?: pebs_sideband_round(capture);
+	int err;
 
+	pebs_heap_begin_round(capture);
+	err = capture->source->flush(capture);
 	capture->due.count = 0;
 	for (size_t i = capture->rings.count; i-- > 0;)
 		capture->due.at[capture->due.count++] = capture->rings.at[i];
+	begin_passes(capture);
 	capture->in_round = true;
-	return err;
+	return err ?: pebs_sideband_round(capture);
 }
 
 static int end_round(struct pebs_capture *capture)
@@ -124,7 +136,7 @@ static int end_round(struct pebs_capture *capture)
 			pebs_time_ns(CLOCK_MONOTONIC) +
 			(pebs_sideband_awaits_cpu(capture) ? OFFLINE_ROUND_NS : ROUND_NS);
 	}
-	return err ?: pebs_build_round(&capture->batch);
+	return err ?: pebs_heap_end_round(capture) ?: pebs_build_round(&capture->batch);
 }
 
 static int wait_for_rings(struct pebs_capture *capture, uint64_t timeout_ns)
@@ -132,22 +144,22 @@ static int wait_for_rings(struct pebs_capture *capture, uint64_t timeout_ns)
 	struct epoll_event ready[MAX_WAKE_UPS];
 	int count = epoll_wait(capture->epoll, ready, MAX_WAKE_UPS,
 			       (timeout_ns + NSEC_PER_MSEC - 1) / NSEC_PER_MSEC);
-	int err = 0;
+	bool is_over = false;
+	int err;
 
 	if (count < 0 && errno != EINTR)
 		return pebs_fail_errno("cannot wait for samples");
-	for (int i = 0; i < count && !err; i++) {
+	for (int i = 0; i < count; i++) {
 		struct pebs_cpu_ring *ring = ready[i].data.ptr;
 
 		if (!ring)
-			return stop(capture);
-		if (ring->sideband)
-			err = pebs_sideband_take(capture, ring);
-		else
+			is_over = true;
+		else if (!ring->sideband)
 			capture->due.at[capture->due.count++] = ring;
 	}
-	/* Maps go first, so that a file that ends in mid-round still names its samples. */
-	return err || !capture->due.count ? err : pebs_sideband_take_all(capture, false);
+	begin_passes(capture);
+	err = count > 0 ? pebs_sideband_take_all(capture, false) : 0;
+	return err || !is_over ? err : stop(capture);
 }
 
 static int run(struct pebs_capture *capture)
@@ -155,15 +167,18 @@ static int run(struct pebs_capture *capture)
 	uint64_t now = pebs_time_ns(CLOCK_MONOTONIC);
 	uint64_t duration = capture->options.duration_ns;
 	uint64_t left = duration ? duration - MIN(duration, now - capture->started) : UINT64_MAX;
-	int err;
+	int result;
 
 	if (!left)
 		return stop(capture);
 	/* Even when a round is overdue, look whether the capture is to end. */
-	err = wait_for_rings(capture,
-			     MIN(left, capture->next_round - MIN(now, capture->next_round)));
-	if (err || capture->state != PEBS_CAPTURE_RUNNING || now < capture->next_round)
-		return err;
+	left = MIN(left, capture->next_round - MIN(now, capture->next_round));
+	result = wait_for_rings(capture, MIN(left, pebs_heap_timeout_ns(capture)));
+	if (result || capture->state != PEBS_CAPTURE_RUNNING)
+		return result;
+	result = pebs_heap_poll(capture);
+	if (result < 0 || (!result && now < capture->next_round))
+		return result;
 	return begin_round(capture);
 }
 
@@ -188,13 +203,8 @@ static int next_samples(struct pebs_capture *capture, const void **records, size
 {
 	while (capture->due.count) {
 		struct pebs_ring *ring = &capture->due.at[capture->due.count - 1]->reader;
-		int result = 0;
+		int result = ring->page ? pebs_ring_next(ring, records, bytes) : 0;
 
-		if (ring->page && !capture->in_pass)
-			pebs_ring_begin(ring);
-		if (ring->page)
-			result = pebs_ring_next(ring, records, bytes);
-		capture->in_pass = result > 0;
 		if (result > 0 && capture->source->adapt)
 			return capture->source->adapt(capture, records, bytes) ?: 1;
 		if (result)
@@ -204,10 +214,8 @@ static int next_samples(struct pebs_capture *capture, const void **records, size
 	return 0;
 }
 
-int pebs_loop_read(struct pebs_stream *stream, const void **records, size_t *bytes)
+static int next_batch(struct pebs_capture *capture, const void **records, size_t *bytes)
 {
-	struct pebs_capture *capture = container_of(stream, struct pebs_capture, stream);
-
 	capture->batch.size = 0;
 	while (!capture->batch.size) {
 		int result = next_samples(capture, records, bytes);
@@ -225,4 +233,12 @@ int pebs_loop_read(struct pebs_stream *stream, const void **records, size_t *byt
 	*records = capture->batch.at;
 	*bytes = capture->batch.size;
 	return 1;
+}
+
+int pebs_loop_read(struct pebs_stream *stream, const void **records, size_t *bytes)
+{
+	struct pebs_capture *capture = container_of(stream, struct pebs_capture, stream);
+	int result = next_batch(capture, records, bytes);
+
+	return result > 0 ? pebs_heap_see(capture, *records, *bytes) ?: 1 : result;
 }

@@ -10,6 +10,7 @@
 #include "base/capability.h"
 #include "base/io.h"
 #include "capture/facts.h"
+#include "capture/heap.h"
 #include "capture/loop.h"
 #include "capture/open.h"
 #include "capture/options.h"
@@ -47,7 +48,7 @@ static int choose_tasks(struct pebs_capture *capture)
 
 	if (err || !options->command)
 		return err;
-	err = pebs_child_fork(&capture->child, options->command, output) ?:
+	err = pebs_child_fork_with(&capture->child, options->command, output, pebs_heap_environment(capture)) ?:
 		      pebs_capture_watch(capture, capture->child.pidfd, NULL, 0);
 	if (err || options->pid || (options->flags & PEBS_CAPTURE_ALL_TASKS))
 		return err;
@@ -103,6 +104,7 @@ static int set_up(struct pebs_capture *capture)
 	err = err ?: pebs_cpus_select(&capture->cpus, capture->options.cpus);
 	err = err ?: pebs_source_choose(capture);
 	err = err ?: check_paranoia();
+	err = err ?: pebs_heap_open(capture);
 	err = err ?: open_loop(capture);
 	err = err ?: choose_tasks(capture);
 	if (err)
@@ -172,6 +174,7 @@ static void close_capture(struct pebs_stream *stream)
 
 	pebs_loop_release(capture);
 	pebs_child_close(&capture->child);
+	pebs_heap_close(capture);
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		if (files[i] >= 0)
 			close(files[i]);

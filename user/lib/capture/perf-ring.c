@@ -8,6 +8,7 @@
 #include "base/io.h"
 #include "base/util.h"
 #include "capture/perf-ring.h"
+#include "perf/features.h"
 
 #define CLOCK_SLACK_NS	 1000000
 #define DEFAULT_MLOCK_KB 516
@@ -47,7 +48,8 @@ int pebs_perf_ring_add(struct pebs_capture *capture, struct pebs_perf_ring *ring
 	struct pebs_perf *perf;
 	int err = pebs_array_reserve(&ring->events, ring->events.count + 1);
 
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_LOST;
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+			    (pebs_features_lost_count() ? PERF_FORMAT_LOST : 0);
 	attr->watermark = 1;
 	attr->wakeup_watermark = ring->pages * PAGE_BYTES / 4;
 	options.size = sizeof(options);

@@ -13,6 +13,7 @@
 #include "capture/perf-ring.h"
 #include "capture/sideband.h"
 #include "capture/task-maps.h"
+#include "perf/features.h"
 #include "perf/perf.h"
 
 #define RING_PAGES	    64
@@ -46,7 +47,8 @@ static const struct perf_event_attr dummy_event = {
 
 void pebs_sideband_request(const struct pebs_capture *capture, struct perf_event_attr *attr)
 {
-	attr->mmap = attr->mmap2 = attr->build_id = 1;
+	attr->mmap = attr->mmap2 = 1;
+	attr->build_id = pebs_features_build_id();
 	attr->comm = attr->comm_exec = attr->task = 1;
 	attr->mmap_data = !!(capture->common.sample_type & PERF_SAMPLE_ADDR);
 }
@@ -210,7 +212,7 @@ static int take_record(struct pebs_capture *capture, const struct perf_event_hea
 	return capture->batch.err;
 }
 
-int pebs_sideband_take(struct pebs_capture *capture, struct pebs_cpu_ring *ring)
+static int take_ring(struct pebs_capture *capture, struct pebs_cpu_ring *ring)
 {
 	const void *records;
 	size_t bytes;
@@ -236,7 +238,7 @@ int pebs_sideband_take_all(struct pebs_capture *capture, bool check)
 	for (int cpu = 0; cpu < sideband->nr_rings && !err; cpu++) {
 		if (check && !capture->pid)
 			err = pebs_perf_ring_check(&sideband->rings[cpu]);
-		err = err ?: pebs_sideband_take(capture, &sideband->rings[cpu].base);
+		err = err ?: take_ring(capture, &sideband->rings[cpu].base);
 	}
 	return err;
 }

@@ -14,8 +14,7 @@ bool pebs_sideband_is_forbidden(void);
 int pebs_sideband_open(struct pebs_capture *capture);
 int pebs_sideband_start(struct pebs_capture *capture);
 
-/* Move the records of one ring, or of all, to the batch. @check also looks for dead events. */
-int pebs_sideband_take(struct pebs_capture *capture, struct pebs_cpu_ring *ring);
+/* Move the records of all rings to the batch. @check also looks for dead events. */
 int pebs_sideband_take_all(struct pebs_capture *capture, bool check);
 
 /* The same for a round, just after its flush. */

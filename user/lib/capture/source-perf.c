@@ -10,6 +10,7 @@
 #include "capture/options.h"
 #include "capture/perf-ring.h"
 #include "capture/source.h"
+#include "perf/features.h"
 #include "perf/perf.h"
 #include "perf/user-only.h"
 #include "record/losses.h"
@@ -108,7 +109,7 @@ static int explain(struct pebs_capture *capture, const char *reason, bool timer,
 
 static int prepare(struct pebs_capture *capture, const char *reason)
 {
-	int timer, user_only;
+	int timer, user_only, err;
 
 	pebs_chip_from_perf(&capture->chip, &capture->cpus);
 	timer = choose_events(capture);
@@ -117,9 +118,11 @@ static int prepare(struct pebs_capture *capture, const char *reason)
 	user_only = keep_to_user_code(capture);
 	if (user_only < 0)
 		return user_only;
-	return explain(capture, reason, timer, user_only)  ?:
-		       pebs_options_choose_fields(capture) ?:
-							     check_options(capture);
+	err = explain(capture, reason, timer, user_only) ?: pebs_options_choose_fields(capture);
+	if ((capture->common.sample_type & PERF_SAMPLE_WEIGHT_STRUCT) &&
+	    !pebs_features_weight_struct())
+		capture->common.sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
+	return err ?: check_options(capture);
 }
 
 /* perf gives Golden Cove's data sources only to a group that this event leads. */
