@@ -39,15 +39,36 @@ enum pebs_format {
 
 struct pebs_writer;
 
+/* pebs_writer_options.flags */
+/* Rename an existing file to PATH.old, as perf does. */
+#define PEBS_WRITER_KEEP_OLD (1U << 0)
+/*
+ * Write a series of files, each with the maps that it needs. PATH is the one being written. When
+ * it is finished, at the end of one of a capture's rounds, it becomes PATH.YYYYMMDDHHMMSShh.
+ */
+#define PEBS_WRITER_SWITCH (1U << 1)
+/* A flight recorder: hold the latest batches in memory, and write them at a switch or the end. */
+#define PEBS_WRITER_OVERWRITE (1U << 2)
+
 struct pebs_writer_options {
 	uint32_t size;
-	uint32_t format; /* enum pebs_format */
+	uint32_t format;      /* enum pebs_format */
+	uint32_t flags;	      /* PEBS_WRITER_* */
+	uint32_t compression; /* of a perf.data: zstd's level, 1 to 22 */
+	/* Switch files once one has this many bytes, and at this interval. */
+	uint64_t switch_bytes, switch_ns;
+	/* What a flight recorder holds: by default 64 MiB, however old. */
+	uint64_t keep_bytes, keep_ns;
+	uint64_t max_files; /* remove the oldest of the series beyond this many */
+	void (*on_file)(const char *path, void *context); /* gets each file of the series */
+	void *context;
 };
 
 /*
  * Prepares a recording of @stream, which must outlive the writer. "-" is standard output. Refuses
  * a file that @stream reads, and for any format but text a terminal or the place where standard
- * error goes. An existing file is left as it is until the first batch is added.
+ * error goes, and with EBUSY a file that another writer has. An existing file is left as it is
+ * until the first batch is written.
  */
 int pebs_writer_open(struct pebs_writer **writer, const char *path, struct pebs_stream *stream,
 		     const struct pebs_writer_options *options);
@@ -57,6 +78,15 @@ int pebs_writer_add(struct pebs_writer *writer, const void *records, size_t byte
 
 /* Reads a batch from the writer's stream and adds it. Returns 1, 0 at the end, or an error. */
 int pebs_writer_copy(struct pebs_writer *writer);
+
+/*
+ * With PEBS_WRITER_SWITCH or _OVERWRITE: asks for the next file of the series, which follows within
+ * a round. Safe in a signal handler or another thread.
+ */
+void pebs_writer_switch(struct pebs_writer *writer);
+
+/* The bytes written so far, to all files. */
+uint64_t pebs_writer_bytes(const struct pebs_writer *writer);
 
 /*
  * Completes the recording with the stream's final facts, and frees the writer even on failure.

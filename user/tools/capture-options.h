@@ -118,6 +118,9 @@ void capture_command(struct capture_args *args, char *const *command);
 /* Opens the capture or ends the program. From then on SIGINT, SIGTERM and SIGHUP stop it. */
 struct pebs_stream *open_capture(const struct capture_args *args);
 
+/* Sets a handler, which unlike SIG_IGN does not pass to the command. */
+void handle_signal(int signal, void (*handler)(int));
+
 /* Whether one of those signals has come. */
 bool capture_interrupted(void);
 

@@ -42,8 +42,7 @@ static void let_write_fail(int signal)
 	(void)signal;
 }
 
-/* A handler, unlike SIG_IGN, does not pass to the command. */
-static void handle(int signal, void (*handler)(int))
+void handle_signal(int signal, void (*handler)(int))
 {
 	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
 	struct sigaction before;
@@ -80,11 +79,11 @@ struct pebs_stream *open_capture(const struct capture_args *args)
 	struct pebs_stream *stream;
 	int err;
 
-	handle(SIGINT, stop_running);
-	handle(SIGTERM, stop_running);
-	handle(SIGHUP, stop_running);
-	handle(SIGPIPE, let_write_fail);
-	handle(SIGXFSZ, let_write_fail);
+	handle_signal(SIGINT, stop_running);
+	handle_signal(SIGTERM, stop_running);
+	handle_signal(SIGHUP, stop_running);
+	handle_signal(SIGPIPE, let_write_fail);
+	handle_signal(SIGXFSZ, let_write_fail);
 	status_start();
 	err = open_any_source(&stream, args);
 	if (err)
@@ -191,7 +190,7 @@ int close_capture(struct pebs_stream *stream)
 	       stats.interrupts, rate(&stats), seconds(stats.duration_ns),
 	       pebs_stream_fact(stream, "source"));
 	abandon_capture(stream);
-	note("%s", line.text);
+	status_note("%s", line.text);
 	return exit_status(stats.status);
 }
 

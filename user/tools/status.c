@@ -10,7 +10,7 @@
 #define INTERVAL   0.25 /* seconds */
 #define ERASE_LINE "\033[K"
 
-static bool is_shown;
+static bool is_shown, is_silent;
 static double due;
 
 double status_now(void)
@@ -25,7 +25,7 @@ bool status_is_due(void)
 {
 	double now = status_now();
 
-	if (now < due)
+	if (is_silent || now < due)
 		return false;
 	due = now + INTERVAL;
 	/* A job in the background leaves the terminal alone. */
@@ -51,11 +51,29 @@ void status_clear(void)
 	is_shown = false;
 }
 
+void status_note(const char *format, ...)
+{
+	char text[2048];
+	va_list args;
+
+	if (is_silent)
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	status_clear();
+	note("%s", text);
+}
+
+void status_silence(void)
+{
+	is_silent = true;
+}
+
 static void print_warning(const char *message, void *context)
 {
 	(void)context;
-	status_clear();
-	note("%s", message);
+	status_note("%s", message);
 }
 
 void status_start(void)

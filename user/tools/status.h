@@ -17,6 +17,12 @@ __attribute__((format(printf, 1, 2))) void status_show(const char *format, ...);
 /* Erases the line, if there is one. */
 void status_clear(void);
 
+/* Prints a message in the line's place. */
+__attribute__((format(printf, 1, 2))) void status_note(const char *format, ...);
+
+/* From now on, shows neither the line, nor those messages, nor the library's warnings. */
+void status_silence(void);
+
 /* Starts the wait for the first line, and has the library's warnings printed in its place. */
 void status_start(void);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #define OPEN_FLAGS (O_WRONLY | O_CLOEXEC | O_NOCTTY)
 /* As in perf: a recording shows where the kernel is loaded. */
 #define PRIVATE_MODE 0600
+#define OLD_SUFFIX   ".old"
 
 static bool is_input(const struct pebs_stream *stream, const struct stat *status)
 {
@@ -113,6 +115,60 @@ int pebs_output_open_like(struct pebs_output *output, const char *path,
 	return err;
 }
 
+int pebs_output_lock(struct pebs_output *output)
+{
+	if (!output->regular)
+		return 0;
+	/* Where the file system has no locks, check_size() must do. */
+	if (flock(output->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		output->created = false;
+		return pebs_fail(-EBUSY,
+				 "another capture is writing to %s: wait, or name another file",
+				 output->name);
+	}
+	output->locked = true;
+	return 0;
+}
+
+int pebs_output_rename(struct pebs_output *output, const char *path)
+{
+	if (rename(output->name, path))
+		return pebs_fail_errno("cannot rename %s to %s", output->name, path);
+	return 0;
+}
+
+int pebs_output_keep_old(struct pebs_output *output, const struct pebs_stream *stream)
+{
+	struct pebs_output old = *output;
+	char path[PATH_MAX + sizeof(OLD_SUFFIX)];
+	struct stat status;
+	int err;
+
+	if (!old.named || lstat(old.name, &status) || !S_ISREG(status.st_mode) || !status.st_size)
+		return 0;
+	snprintf(path, sizeof(path), "%s" OLD_SUFFIX, old.name);
+	err = pebs_output_rename(&old, path);
+	if (err)
+		return err;
+	err = pebs_output_open(output, old.name, stream) ?: pebs_output_lock(output);
+	pebs_output_close(&old);
+	return err;
+}
+
+/* A shell's ">FILE" heeds no lock. To write on after it would leave a hole that reads as data. */
+static int check_size(struct pebs_output *output)
+{
+	struct stat status;
+
+	if (!output->locked || !output->whole_file || fstat(output->fd, &status) ||
+	    (uint64_t)status.st_size == output->written)
+		return 0;
+	output->seekable = false;
+	return pebs_fail(-ESTALE, "another program has %s %s, which spoils the recording",
+			 (uint64_t)status.st_size < output->written ? "emptied" : "written to",
+			 output->name);
+}
+
 static int write_error(const struct pebs_output *output)
 {
 	return pebs_fail_errno("cannot write to %s", output->name);
@@ -128,8 +184,11 @@ int pebs_output_start(struct pebs_output *output)
 
 int pebs_output_gather(struct pebs_output *output, struct iovec *parts, int count)
 {
+	int err = check_size(output);
 	uint64_t total = 0;
 
+	if (err)
+		return err;
 	while (count) {
 		ssize_t done = writev(output->fd, parts, count);
 
@@ -178,6 +237,9 @@ int pebs_output_close(struct pebs_output *output)
 		return 0;
 	if (output->created && !output->started)
 		unlink(output->name);
+	/* The shell may keep standard output open, and with it the lock. */
+	if (output->locked)
+		flock(output->fd, LOCK_UN);
 	/* A network file system may report a full disk only now. */
 	if (output->fd >= 0 && close(output->fd) && errno != EINTR)
 		err = write_error(output);

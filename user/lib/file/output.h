@@ -14,6 +14,7 @@ struct pebs_output {
 	bool created; /* it did not exist before */
 	bool started; /* its old contents are gone */
 	bool regular;
+	bool locked;
 	bool seekable;	  /* a regular file that we write from its start, at any offset */
 	bool whole_file;  /* a regular file that will hold our bytes alone */
 	uint64_t written; /* the bytes of all writes that succeeded in full */
@@ -29,6 +30,14 @@ int pebs_output_open_like(struct pebs_output *output, const char *path,
 
 /* Whether standard error goes to the same file or pipe. */
 bool pebs_output_gets_messages(const struct pebs_output *output);
+
+/* Keeps other recorders from a regular file until it is closed. EBUSY: one has it already. */
+int pebs_output_lock(struct pebs_output *output);
+
+/* Before the start: renames a file that holds anything to NAME.old, and opens a new one. */
+int pebs_output_keep_old(struct pebs_output *output, const struct pebs_stream *stream);
+
+int pebs_output_rename(struct pebs_output *output, const char *path);
 
 /* Empties the file. */
 int pebs_output_start(struct pebs_output *output);

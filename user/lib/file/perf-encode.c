@@ -137,14 +137,19 @@ static bool put_cpu_count(struct pebs_batch *out, const struct pebs_stream *stre
 }
 
 /* Appends a feature's body, which may be empty, and returns whether the stream has it. */
-static bool put_feature(struct pebs_batch *out, const struct pebs_stream *stream,
+static bool put_feature(struct pebs_batch *out, const struct pebs_perf_writer *writer,
 			unsigned int feature)
 {
+	const struct pebs_stream *stream = writer->stream;
 	const struct pebs_batch *kept = &stream->features[feature];
 	const char *key = feature == PEBS_FEATURE_CMDLINE ? "command" : pebs_feature_fact(feature);
 	const char *value = key ? pebs_stream_fact(stream, key) : NULL;
 
-	if (kept->size) {
+	if (feature == PEBS_FEATURE_BUILD_ID && writer->build_ids.size) {
+		pebs_put(out, writer->build_ids.at, writer->build_ids.size);
+	} else if (feature == PEBS_FEATURE_COMPRESSED && writer->packer.level) {
+		pebs_packer_describe(&writer->packer, out);
+	} else if (kept->size) {
 		pebs_put(out, kept->at, kept->size);
 	} else if (feature == PEBS_FEATURE_EVENT_DESC) {
 		put_event_names(out, stream);
@@ -172,8 +177,9 @@ static void put_tracing_record(struct pebs_batch *out, const struct pebs_batch *
 	pebs_put(out, NULL, size - formats->size);
 }
 
-void pebs_encode_feature_records(struct pebs_batch *out, const struct pebs_stream *stream)
+void pebs_encode_feature_records(struct pebs_batch *out, const struct pebs_perf_writer *writer)
 {
+	const struct pebs_stream *stream = writer->stream;
 	size_t begun;
 
 	for (unsigned int feature = PEBS_FEATURE_HOSTNAME; feature < PEBS_STREAM_FEATURES;
@@ -183,7 +189,7 @@ void pebs_encode_feature_records(struct pebs_batch *out, const struct pebs_strea
 			continue;
 		begun = pebs_record_begin(out, PEBS_RECORD_FEATURE, 0);
 		pebs_put_u64(out, feature);
-		if (put_feature(out, stream, feature) && out->size - begun <= PEBS_MAX_RECORD_SIZE)
+		if (put_feature(out, writer, feature) && out->size - begun <= PEBS_MAX_RECORD_SIZE)
 			pebs_record_end(out, begun);
 		else
 			out->size = begun;
@@ -192,8 +198,8 @@ void pebs_encode_feature_records(struct pebs_batch *out, const struct pebs_strea
 		put_tracing_record(out, &stream->features[PEBS_FEATURE_TRACING_DATA]);
 }
 
-uint64_t pebs_encode_features(struct pebs_batch *out, const struct pebs_stream *stream,
-			      const struct pebs_batch *build_ids, uint64_t offset)
+uint64_t pebs_encode_features(struct pebs_batch *out, const struct pebs_perf_writer *writer,
+			      uint64_t offset)
 {
 	struct pebs_section table[PEBS_STREAM_FEATURES];
 	struct pebs_batch bodies = { 0 };
@@ -203,9 +209,7 @@ uint64_t pebs_encode_features(struct pebs_batch *out, const struct pebs_stream *
 	for (unsigned int feature = 1; feature < PEBS_STREAM_FEATURES; feature++) {
 		size_t start = bodies.size;
 
-		if (feature == PEBS_FEATURE_BUILD_ID && build_ids->size)
-			pebs_put(&bodies, build_ids->at, build_ids->size);
-		else if (!put_feature(&bodies, stream, feature))
+		if (!put_feature(&bodies, writer, feature))
 			continue;
 		table[count++] = (struct pebs_section){ start, bodies.size - start };
 		bits |= BIT(feature);

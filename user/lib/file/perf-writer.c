@@ -26,6 +26,20 @@ static int is_new(struct pebs_strings *set, const char *text)
 	return pebs_intern(set, text) ? set->table.count != before : -ENOMEM;
 }
 
+static bool is_total(const char *key)
+{
+	static const char *const totals[] = {
+		"samples",	  "lost",	"lost_ring_full", "lost_ambiguous",
+		"lost_malformed", "interrupts", "duration_ns",	  "buffer_full",
+		"missed",	  "throttles",	"throttled_ns",	  "paused_ns",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(totals); i++)
+		if (!strcmp(key, totals[i]))
+			return true;
+	return false;
+}
+
 static int put_facts(struct pebs_perf_writer *writer)
 {
 	char text[2 * PEBS_STREAM_MAX_TEXT];
@@ -34,6 +48,8 @@ static int put_facts(struct pebs_perf_writer *writer)
 		const struct pebs_fact *fact = &writer->stream->facts.at[i];
 		int result;
 
+		if (writer->is_excerpt && is_total(fact->key))
+			continue;
 		snprintf(text, sizeof(text), "%s=%s", fact->key, fact->value);
 		result = is_new(&writer->facts, text);
 		if (result < 0)
@@ -114,9 +130,19 @@ static int update_header(struct pebs_perf_writer *writer)
 	return pebs_output_rewrite(writer->output, &writer->header, sizeof(writer->header));
 }
 
+static int write_pending(struct pebs_perf_writer *writer)
+{
+	struct pebs_packer *packer = &writer->packer;
+
+	if (!packer->level)
+		return pebs_output_drain(writer->output, &writer->pending);
+	return pebs_packer_pack(packer, &writer->pending) ?:
+		       pebs_output_drain(writer->output, &packer->packets);
+}
+
 int pebs_perf_writer_commit(struct pebs_perf_writer *writer)
 {
-	int err = put_facts(writer) ?: pebs_output_drain(writer->output, &writer->pending);
+	int err = put_facts(writer) ?: write_pending(writer);
 
 	return err ?: update_header(writer);
 }
@@ -137,16 +163,17 @@ static void put_header(struct pebs_perf_writer *writer)
 }
 
 int pebs_perf_writer_start(struct pebs_perf_writer *writer, struct pebs_output *output,
-			   const struct pebs_stream *stream, bool pipe, const char *kind)
+			   const struct pebs_stream *stream, const char *kind)
 {
 	char beginning[32];
 	int err;
 
-	*writer = (struct pebs_perf_writer){ .stream = stream, .output = output, .pipe = pipe };
+	writer->stream = stream;
+	writer->output = output;
 	put_header(writer);
 	put_events(writer);
-	if (pipe)
-		pebs_encode_feature_records(&writer->pending, stream);
+	if (writer->pipe)
+		pebs_encode_feature_records(&writer->pending, writer);
 	snprintf(beginning, sizeof(beginning), "%s %d", kind, PEBS_FORMAT_VERSION);
 	pebs_encode_note(&writer->pending, PEBS_NOTE_BEGIN, beginning);
 	err = put_facts(writer) ?: put_build_ids(writer);
@@ -154,14 +181,16 @@ int pebs_perf_writer_start(struct pebs_perf_writer *writer, struct pebs_output *
 	if (!err && stream->lacks_kernel_map)
 		err = pebs_build_kernel_map(&writer->pending, &stream->events.at[0]->attr,
 					    NO_CODE_ADDRESS, 1);
-	return err ?: pebs_perf_writer_commit(writer);
+	/* This much is never compressed. */
+	err = err ?: pebs_output_drain(output, &writer->pending);
+	return err ?: update_header(writer);
 }
 
 static int flush_if_full(struct pebs_perf_writer *writer)
 {
 	if (writer->pending.size < FLUSH_SIZE)
 		return writer->pending.err;
-	return pebs_output_drain(writer->output, &writer->pending);
+	return write_pending(writer);
 }
 
 static int put_stretch(struct pebs_perf_writer *writer, const char *start, const void *end)
@@ -170,7 +199,7 @@ static int put_stretch(struct pebs_perf_writer *writer, const char *start, const
 	struct iovec parts[] = { { writer->pending.at, writer->pending.size },
 				 { (void *)start, size } };
 
-	if (size < DIRECT_SIZE || writer->pending.err) {
+	if (size < DIRECT_SIZE || writer->packer.level || writer->pending.err) {
 		pebs_put(&writer->pending, start, size);
 		return flush_if_full(writer);
 	}
@@ -264,8 +293,7 @@ static int write_sections(struct pebs_perf_writer *writer)
 	uint64_t offset = writer->output->written;
 	int err;
 
-	header.features[0] =
-		pebs_encode_features(&writer->pending, stream, &writer->build_ids, offset);
+	header.features[0] = pebs_encode_features(&writer->pending, writer, offset);
 	/* Events that were opened along the way need a new table. */
 	if (writer->nr_ids != stream->nr_ids ||
 	    header.attrs.size != stream->events.count * header.attr_size)
@@ -292,12 +320,13 @@ int pebs_perf_writer_finish(struct pebs_perf_writer *writer)
 
 void pebs_perf_writer_salvage(struct pebs_perf_writer *writer)
 {
-	if (writer->output)
+	if (writer->output && writer->output->seekable)
 		update_header(writer);
 }
 
 void pebs_perf_writer_free(struct pebs_perf_writer *writer)
 {
+	pebs_packer_free(&writer->packer);
 	free(writer->pending.at);
 	free(writer->build_ids.at);
 	pebs_strings_clear(&writer->facts);

@@ -6,11 +6,16 @@
 #include "base/intern.h"
 #include "file/format.h"
 #include "file/output.h"
+#include "file/packer.h"
 
+/* Starts out zeroed but for the first three members. */
 struct pebs_perf_writer {
+	bool pipe;
+	bool is_excerpt;	   /* of the stream, whose totals then do not apply */
+	struct pebs_packer packer; /* with level 0, nothing is compressed */
+
 	const struct pebs_stream *stream;
 	struct pebs_output *output;
-	bool pipe;
 	struct pebs_perf_header header;
 	struct pebs_batch pending; /* bytes that are too few for a write of their own */
 
@@ -27,7 +32,7 @@ struct pebs_perf_writer {
 
 /* Writes what describes the stream so far. @kind is a PEBS_KIND_*. */
 int pebs_perf_writer_start(struct pebs_perf_writer *writer, struct pebs_output *output,
-			   const struct pebs_stream *stream, bool pipe, const char *kind);
+			   const struct pebs_stream *stream, const char *kind);
 int pebs_perf_writer_add(struct pebs_perf_writer *writer, const void *records, size_t bytes);
 /* Writes out @pending, and makes the header cover it. */
 int pebs_perf_writer_commit(struct pebs_perf_writer *writer);
@@ -47,10 +52,10 @@ struct pebs_section pebs_encode_attrs(struct pebs_batch *out, const struct pebs_
 				      uint64_t offset);
 
 /* Appends the features as records of the pipe form. */
-void pebs_encode_feature_records(struct pebs_batch *out, const struct pebs_stream *stream);
+void pebs_encode_feature_records(struct pebs_batch *out, const struct pebs_perf_writer *writer);
 
 /* Appends them as a table and sections, given the file offset of @out's start. Gives their bits. */
-uint64_t pebs_encode_features(struct pebs_batch *out, const struct pebs_stream *stream,
-			      const struct pebs_batch *build_ids, uint64_t offset);
+uint64_t pebs_encode_features(struct pebs_batch *out, const struct pebs_perf_writer *writer,
+			      uint64_t offset);
 
 #endif
