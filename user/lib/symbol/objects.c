@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * A variable has the type that it was declared with. For other memory there are two witnesses: the
+ * site that allocated it, and the instruction that was sampled. Where they disagree, it has none.
+ */
+#include <search.h>
+#include <stdlib.h>
+
+#include "record/stream.h"
+#include "symbol/data.h"
+#include "symbol/lookup.h"
+#include "symbol/objects.h"
+
+struct live {
+	uint32_t pid;
+	struct pebs_allocation allocation;
+	struct pebs_site *site; /* once asked for */
+};
+
+/* Those that overlap are equal. */
+static int compare_live(const void *a, const void *b)
+{
+	const struct live *x = a, *y = b;
+
+	if (x->pid != y->pid)
+		return pebs_compare_numbers(x->pid, y->pid);
+	return (x->allocation.start >= y->allocation.start + y->allocation.size) -
+	       (y->allocation.start >= x->allocation.start + x->allocation.size);
+}
+
+static void forget_allocations(struct pebs_objects *objects)
+{
+	tdestroy(objects->allocations, free);
+	objects->allocations = NULL;
+}
+
+int pebs_objects_change(struct pebs_objects *objects, const struct pebs_side *side)
+{
+	struct live *live = calloc(1, sizeof(*live)), **found;
+
+	if (!live)
+		return pebs_no_memory();
+	live->pid = side->pid;
+	if (!pebs_allocation_unwrap(&live->allocation, side)) {
+		free(live);
+		return 0;
+	}
+	/* This holds after each round of the capture. */
+	if (side->sample_id.time >= objects->until)
+		forget_allocations(objects);
+	objects->until = MAX(objects->until, live->allocation.until);
+	while ((found = tsearch(live, &objects->allocations, compare_live)) && *found != live) {
+		struct live *old = *found;
+
+		tdelete(old, &objects->allocations, compare_live);
+		free(old);
+	}
+	if (found)
+		return 0;
+	free(live);
+	return pebs_no_memory();
+}
+
+static struct live *find_live(struct pebs_objects *objects, const struct pebs_sample *sample)
+{
+	struct live key, **found;
+
+	key.pid = sample->pid;
+	key.allocation.start = sample->addr;
+	key.allocation.size = 1;
+	found = tfind(&key, &objects->allocations, compare_live);
+	return found && sample->time <= (*found)->allocation.until ? *found : NULL;
+}
+
+/* Otherwise the IP is that of some later instruction. */
+static bool has_exact_ip(const struct pebs_stream *stream, const struct pebs_sample *sample)
+{
+	const struct perf_event_attr *attr = &stream->events.at[sample->event]->attr;
+
+	if (attr->type != PERF_TYPE_SOFTWARE)
+		return sample->misc & PERF_RECORD_MISC_EXACT_IP;
+	return attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+	       attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+	       attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+}
+
+static int ask_instruction(struct pebs_objects *objects, struct pebs_machine *machine,
+			   const struct pebs_task *task, const struct pebs_sample *sample,
+			   struct pebs_access *access)
+{
+	const struct pebs_map *map = pebs_maps_find(&task->process->maps, sample->ip);
+	const struct pebs_access *found;
+	struct pebs_typed_code *code;
+	uint64_t address;
+	int err;
+
+	/* A page fault may also be for the instruction itself. */
+	if (!map || !has_exact_ip(machine->dsos.stream, sample) ||
+	    sample->addr - map->start < map->end - map->start)
+		return 0;
+	err = pebs_typed_code_get(&objects->sites.code, &machine->dsos, map->dso, &code);
+	if (err || !code || !pebs_lookup_address(map->dso, sample->ip + map->to_offset, &address))
+		return err;
+	found = pebs_typed_code_access(code, address);
+	if (found)
+		*access = *found;
+	return found ? 0 : -ENOMEM;
+}
+
+/* Where the site's type puts @address. *@is_sure is false if that takes a header for an element. */
+static struct pebs_spot ask_site(const struct live *live, uint64_t address, bool *is_sure)
+{
+	const struct pebs_site *site = live->site;
+	const struct pebs_type *type = site->type;
+	uint64_t offset = address - live->allocation.start - site->header;
+	uint64_t size = live->allocation.size - site->header;
+	const struct pebs_spot none = { 0 };
+
+	*is_sure = true;
+	if (!type || site->header > live->allocation.size || offset >= size ||
+	    (site->is_header_assumed && size % type->size))
+		return none;
+	if (offset < type->size || type->is_flexible)
+		return (struct pebs_spot){ type, offset };
+	if (size % type->size || (live->allocation.allocator == PEBS_BY_NEW && !site->is_array))
+		return none;
+	*is_sure = site->is_array || type->kind != PEBS_TYPE_RECORD;
+	return (struct pebs_spot){ type, offset % type->size };
+}
+
+static bool is_in_bytes(struct pebs_spot spot)
+{
+	struct pebs_spot leaf = pebs_spot_leaf(spot);
+
+	/* The storage of a container's node is a union of bytes and something to align them. */
+	for (size_t i = 0; leaf.type->is_union && i < leaf.type->members.count; i++)
+		if (leaf.type->members.at[i].type->element &&
+		    pebs_type_is_bytes(leaf.type->members.at[i].type))
+			return true;
+	return pebs_type_is_bytes(leaf.type);
+}
+
+/* What the instruction shows by itself, if that fits in the allocation. */
+static struct pebs_spot believe(const struct live *live, uint64_t address, struct pebs_access access)
+{
+	if (access.certainty < PEBS_IN_ARRAY ||
+	    (live && access.certainty == PEBS_EXACT &&
+	     access.spot.offset > address - live->allocation.start))
+		return (struct pebs_spot){ 0 };
+	return access.spot;
+}
+
+static struct pebs_spot weigh(const struct live *live, uint64_t address, struct pebs_access access)
+{
+	struct pebs_spot shown = believe(live, address, access), none = { 0 };
+	bool is_sure;
+	struct pebs_spot declared = ask_site(live, address, &is_sure);
+
+	if (!declared.type)
+		return shown;
+	if (access.certainty && pebs_spot_holds(declared, access.spot)) {
+		/* The code has used a later element as one, so from now on the site is believed. */
+		live->site->is_array |= !is_sure && access.spot.type->name == declared.type->name;
+		if (is_sure || live->site->is_array)
+			return declared;
+	}
+	if (!is_sure)
+		return shown;
+	if (!shown.type || pebs_type_is_bytes(shown.type))
+		return declared;
+	return is_in_bytes(declared) || pebs_spot_holds(shown, declared) ? shown : none;
+}
+
+/* Returns 1 if the address is in a file's own data, else 0 or an error. */
+static int name_variable(struct pebs_objects *objects, struct pebs_machine *machine,
+			 const struct pebs_task *task, uint64_t address, struct pebs_names *names)
+{
+	struct pebs_typed_code *code;
+	uint64_t file_address;
+	struct pebs_dso *dso;
+	int result = pebs_data_locate(machine, task, address, &dso, &file_address);
+
+	if (result <= 0)
+		return result;
+	result = pebs_typed_code_get(&objects->sites.code, &machine->dsos, dso, &code);
+	if (result || !code)
+		return result ?: 1;
+	objects->spot = pebs_catalog_global(&code->program.catalog, file_address);
+	if (objects->spot.type) {
+		names->object_start = address - objects->spot.offset;
+		names->object_size = objects->spot.type->size;
+	}
+	return code->program.catalog.err ?: 1;
+}
+
+static int find_spot(struct pebs_objects *objects, struct pebs_machine *machine,
+		     const struct pebs_task *task, const struct pebs_sample *sample,
+		     struct pebs_names *names)
+{
+	struct live *live = find_live(objects, sample);
+	struct pebs_access access = { 0 };
+	int result = live ? 0 : name_variable(objects, machine, task, sample->addr, names);
+
+	result = result ?: ask_instruction(objects, machine, task, sample, &access);
+	if (!result && live && !live->site)
+		result = pebs_sites_find(&objects->sites, &machine->dsos, &task->process->maps,
+					 &live->allocation, &live->site);
+	if (result)
+		return MIN(result, 0);
+	if (!live) {
+		objects->spot = believe(NULL, sample->addr, access);
+		return 0;
+	}
+	names->site = live->site->name;
+	names->object_start = live->allocation.start;
+	names->object_size = live->allocation.size;
+	objects->spot = weigh(live, sample->addr, access);
+	return 0;
+}
+
+int pebs_objects_name(struct pebs_objects *objects, struct pebs_machine *machine,
+		      const struct pebs_task *task, const struct pebs_sample *sample,
+		      struct pebs_names *names)
+{
+	struct pebs_spot *spot = &objects->spot;
+	int err;
+
+	spot->type = NULL;
+	if (!sample->addr || sample->addr >= PEBS_UPPER_HALF)
+		return 0;
+	err = find_spot(objects, machine, task, sample, names);
+	if (err || !spot->type)
+		return err;
+	while (spot->type->element)
+		pebs_spot_descend(spot);
+	names->type = spot->type->name;
+	names->field = pebs_spot_spell(*spot, &machine->strings);
+	return names->field ? 0 : -ENOMEM;
+}
+
+void pebs_objects_destroy(struct pebs_objects *objects)
+{
+	forget_allocations(objects);
+	pebs_sites_destroy(&objects->sites);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The allocation, type and field at a sample's data address. */
+#ifndef PEBS_SYMBOL_OBJECTS_H
+#define PEBS_SYMBOL_OBJECTS_H
+
+#include "symbol/machine.h"
+#include "symbol/sites.h"
+
+/* Starts out zeroed. */
+struct pebs_objects {
+	void *allocations; /* a tree for tsearch(), by process and address */
+	uint64_t until;	   /* the last time that any of them speaks for */
+	struct pebs_sites sites;
+	struct pebs_spot spot; /* of the last sample that was named; it may have no type */
+};
+
+/* Takes a PERF_RECORD_TEXT_POKE. */
+int pebs_objects_change(struct pebs_objects *objects, const struct pebs_side *side);
+
+/* Fills the members of @names from @site to @object_size, once pebs_data_name() has had it. */
+int pebs_objects_name(struct pebs_objects *objects, struct pebs_machine *machine,
+		      const struct pebs_task *task, const struct pebs_sample *sample,
+		      struct pebs_names *names);
+
+void pebs_objects_destroy(struct pebs_objects *objects);
+
+#endif

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Turns DWARF's entries into types. */
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "types/catalog.h"
+
+#define MAX_NAME      1024
+#define MAX_ALIGNMENT 16 /* of a scalar */
+#define MAX_SIZE      BIT(47)
+#define MAX_RANK      16
+
+/* In @by_die: an entry that gives no type, or is still being read. */
+static const struct pebs_type no_type;
+
+static bool follow_type(Dwarf_Die *die, Dwarf_Die *type)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
+}
+
+/* An attribute's value; @otherwise if it has none, or one that must be computed. */
+static uint64_t number_of(Dwarf_Die *die, unsigned int name, uint64_t otherwise)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) ? otherwise : number;
+}
+
+static struct pebs_index *index_of(struct pebs_catalog *catalog)
+{
+	if (!catalog->has_index)
+		catalog->err = pebs_index_build(&catalog->index, catalog->dwarf) ?: catalog->err;
+	catalog->has_index = true;
+	return &catalog->index;
+}
+
+/* A NULL @name is a failure to make one. */
+static struct pebs_type *add_type(struct pebs_catalog *catalog, enum pebs_type_kind kind,
+				  Dwarf_Die *die, const char *name)
+{
+	struct pebs_type **slot = name ? pebs_array_add(&catalog->types) : NULL;
+	uint64_t size = number_of(die, DW_AT_byte_size, kind == PEBS_TYPE_POINTER ? 8 : 0);
+
+	if (slot)
+		*slot = malloc(sizeof(**slot));
+	if (!slot || !*slot) {
+		catalog->err = pebs_no_memory();
+		return NULL;
+	}
+	**slot = (struct pebs_type){ .kind = kind, .name = name, .size = size, .die = *die };
+	(*slot)->alignment = kind == PEBS_TYPE_RECORD || !size ? 1 : MIN(size & -size, MAX_ALIGNMENT);
+	return *slot;
+}
+
+static const char *name_of(struct pebs_catalog *catalog, Dwarf_Die *die)
+{
+	char name[MAX_NAME];
+
+	pebs_qualified_name(name, sizeof(name), die);
+	return pebs_intern(catalog->strings, name);
+}
+
+static bool is_pointer_tag(int tag)
+{
+	return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+	       tag == DW_TAG_rvalue_reference_type;
+}
+
+/* It does not read the target, which may be the record that is being read. */
+static const struct pebs_type *read_pointer(struct pebs_catalog *catalog, Dwarf_Die *die)
+{
+	static const char stars[] = "********";
+	const char *name = NULL;
+	Dwarf_Die target = *die;
+	int depth = 0;
+
+	for (int i = 0; i < PEBS_MAX_NESTING && !name; i++) {
+		depth += is_pointer_tag(dwarf_tag(&target));
+		if (dwarf_tag(&target) == DW_TAG_subroutine_type)
+			name = "function";
+		else if (!follow_type(&target, &target))
+			name = "void";
+		else
+			name = dwarf_diename(&target);
+	}
+	return add_type(catalog, PEBS_TYPE_POINTER, die,
+			pebs_intern_format(catalog->strings, "%s %.*s", name ?: "?", depth, stars));
+}
+
+/* A @count of 0 is unknown. */
+static const struct pebs_type *make_array(struct pebs_catalog *catalog, Dwarf_Die *die,
+					  const struct pebs_type *element, uint64_t count)
+{
+	struct pebs_type *type;
+	int stem;
+
+	if (!element || !element->size || count > MAX_SIZE / element->size)
+		return NULL;
+	stem = element->element ? strcspn(element->name, "[") : strlen(element->name);
+	type = add_type(catalog, PEBS_TYPE_ARRAY, die,
+			pebs_intern_format(catalog->strings, "%.*s[%.0" PRIu64 "]%s", stem,
+					   element->name, count, element->name + stem));
+	if (type) {
+		type->element = element;
+		type->size = count * element->size;
+		type->alignment = element->alignment;
+		type->is_flexible = !count;
+	}
+	return type;
+}
+
+static const struct pebs_type *read_array(struct pebs_catalog *catalog, Dwarf_Die *die)
+{
+	const struct pebs_type *type = pebs_catalog_type_of(catalog, die);
+	uint64_t counts[MAX_RANK];
+	Dwarf_Die range;
+	size_t rank = 0;
+
+	pebs_for_each_child(&range, die) {
+		if (rank == MAX_RANK)
+			return NULL;
+		counts[rank++] = number_of(&range, DW_AT_count,
+					   number_of(&range, DW_AT_upper_bound, UINT64_MAX) + 1);
+	}
+	while (rank)
+		type = make_array(catalog, die, type, counts[--rank]);
+	return type;
+}
+
+/* False for a member that has no fixed place in the record: a static one, or a virtual base. */
+static bool place_member(struct pebs_member *member, Dwarf_Die *die)
+{
+	uint64_t start = number_of(die, DW_AT_data_member_location, UINT64_MAX), bit;
+
+	if (dwarf_hasattr(die, DW_AT_declaration) || dwarf_hasattr(die, DW_AT_virtuality) ||
+	    (start >= MAX_SIZE && dwarf_hasattr(die, DW_AT_data_member_location)))
+		return false;
+	member->offset = start < MAX_SIZE ? start : 0;
+	member->size = member->type->size;
+	member->bits = number_of(die, DW_AT_bit_size, 0);
+	if (!member->bits)
+		return true;
+	/* The older way counts from the top of the declared type. */
+	bit = number_of(die, DW_AT_data_bit_offset,
+			(member->offset + number_of(die, DW_AT_byte_size, member->size)) * CHAR_BIT -
+				number_of(die, DW_AT_bit_offset, 0) - member->bits);
+	member->offset = bit / CHAR_BIT;
+	member->size = (bit % CHAR_BIT + member->bits + CHAR_BIT - 1) / CHAR_BIT;
+	return true;
+}
+
+static void add_member(struct pebs_catalog *catalog, struct pebs_type *record, Dwarf_Die *die)
+{
+	struct pebs_member member = { .name = dwarf_diename(die),
+				      .is_base = dwarf_tag(die) == DW_TAG_inheritance };
+
+	if ((!member.is_base && dwarf_tag(die) != DW_TAG_member) ||
+	    dwarf_hasattr(die, DW_AT_declaration))
+		return;
+	member.type = pebs_catalog_type_of(catalog, die);
+	if (!member.type || !place_member(&member, die) ||
+	    (member.type->kind == PEBS_TYPE_RECORD && !member.type->members.count &&
+	     member.size <= 1))
+		return;
+	if (!pebs_array_add(&record->members)) {
+		catalog->err = -ENOMEM;
+		return;
+	}
+	record->members.at[record->members.count - 1] = member;
+	record->alignment = MAX(record->alignment, member.type->alignment);
+}
+
+/* Before C99, an array of one stood for one of any length. */
+static void find_flexible_end(struct pebs_catalog *catalog, struct pebs_type *record)
+{
+	struct pebs_member *last = &record->members.at[record->members.count - 1];
+	const struct pebs_type *element = last->type->element;
+
+	if (element && last->size == element->size && last->offset)
+		last->type = make_array(catalog, &record->die, element, 0) ?: last->type;
+	record->is_flexible = last->type->is_flexible;
+}
+
+/* @named is @die, or the typedef that gives it a name. */
+static const struct pebs_type *read_record(struct pebs_catalog *catalog, Dwarf_Die *die,
+					   Dwarf_Die *named)
+{
+	struct pebs_type *type;
+	Dwarf_Die child;
+
+	if (dwarf_hasattr(die, DW_AT_declaration))
+		die = pebs_index_record(index_of(catalog), die);
+	type = die ? add_type(catalog, PEBS_TYPE_RECORD, die, name_of(catalog, named)) : NULL;
+	if (!type)
+		return NULL;
+	type->is_union = dwarf_tag(die) == DW_TAG_union_type;
+	pebs_for_each_child(&child, die)
+		add_member(catalog, type, &child);
+	type->alignment = number_of(die, DW_AT_alignment, 0) ?: type->alignment;
+	if (type->members.count)
+		find_flexible_end(catalog, type);
+	return type;
+}
+
+static const struct pebs_type *read_type(struct pebs_catalog *catalog, Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+	Dwarf_Die inner;
+
+	if (pebs_is_record_tag(tag))
+		return read_record(catalog, die, die);
+	if (is_pointer_tag(tag))
+		return read_pointer(catalog, die);
+	switch (tag) {
+	case DW_TAG_array_type:
+		return read_array(catalog, die);
+	case DW_TAG_base_type:
+	case DW_TAG_enumeration_type:
+		return add_type(catalog, PEBS_TYPE_SCALAR, die, name_of(catalog, die));
+	case DW_TAG_typedef:
+		if (follow_type(die, &inner) && pebs_is_record_tag(dwarf_tag(&inner)) &&
+		    !dwarf_diename(&inner))
+			return read_record(catalog, &inner, die);
+		/* fallthrough */
+	case DW_TAG_const_type:
+	case DW_TAG_volatile_type:
+	case DW_TAG_restrict_type:
+	case DW_TAG_atomic_type:
+		return pebs_catalog_type_of(catalog, die);
+	default:
+		return NULL;
+	}
+}
+
+const struct pebs_type *pebs_catalog_type_of(struct pebs_catalog *catalog, Dwarf_Die *die)
+{
+	const struct pebs_type *type;
+	Dwarf_Die target;
+	uint64_t hash;
+
+	if (!follow_type(die, &target) || catalog->depth == 4 * PEBS_MAX_NESTING)
+		return NULL;
+	hash = pebs_hash_number((uintptr_t)target.addr);
+	type = pebs_hash_find(&catalog->by_die, hash, NULL, NULL);
+	if (type)
+		return type == &no_type ? NULL : type;
+	if (pebs_hash_add(&catalog->by_die, hash, (void *)&no_type)) {
+		catalog->err = -ENOMEM;
+		return NULL;
+	}
+	catalog->depth++;
+	type = read_type(catalog, &target);
+	catalog->depth--;
+	if (!type || (!type->size && !type->is_flexible))
+		return NULL;
+	pebs_hash_remove(&catalog->by_die, hash, &no_type);
+	catalog->err = pebs_hash_add(&catalog->by_die, hash, (void *)type) ?: catalog->err;
+	return type;
+}
+
+const struct pebs_type *pebs_catalog_target(struct pebs_catalog *catalog,
+					    const struct pebs_type *pointer)
+{
+	Dwarf_Die die;
+
+	if (!pointer || pointer->kind != PEBS_TYPE_POINTER)
+		return NULL;
+	die = pointer->die;
+	pointer = pebs_catalog_type_of(catalog, &die);
+	return pointer && pointer->size ? pointer : NULL;
+}
+
+bool pebs_catalog_is_void_pointer(const struct pebs_type *pointer)
+{
+	return pointer && !strcmp(pointer->name, "void *");
+}
+
+struct pebs_spot pebs_catalog_global(struct pebs_catalog *catalog, uint64_t address)
+{
+	struct pebs_global *global = pebs_index_global(index_of(catalog), address);
+	const struct pebs_type *type = global ? pebs_catalog_type_of(catalog, &global->die) : NULL;
+
+	if (!type || address - global->address >= type->size)
+		return (struct pebs_spot){ 0 };
+	return (struct pebs_spot){ type, address - global->address };
+}
+
+void pebs_catalog_destroy(struct pebs_catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->types.count; i++) {
+		if (catalog->types.at[i])
+			free(catalog->types.at[i]->members.at);
+		free(catalog->types.at[i]);
+	}
+	free(catalog->types.at);
+	pebs_hash_clear(&catalog->by_die, NULL);
+	pebs_index_destroy(&catalog->index);
+}

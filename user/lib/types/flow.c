@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * Runs over a function again and again, merging the states where paths meet, until they no longer
+ * change. A last pass then shows each instruction, with the state before it, to a visitor.
+ */
+#include <stdlib.h>
+
+#include "types/flow.h"
+#include "types/state.h"
+
+#define MAX_PASSES 40
+
+struct flow {
+	const struct pebs_function *function;
+	size_t followed; /* the call whose result is fresh, or none */
+	void (*visit)(struct flow *flow, size_t index, const struct pebs_state *state);
+	void *findings;
+
+	/* Before each step that is jumped to, once reached; the last is for computed jumps. */
+	struct pebs_state **states;
+	bool has_changed, has_settled;
+	int err;
+};
+
+static void reach(struct flow *flow, size_t index, const struct pebs_state *state)
+{
+	if (flow->states[index]) {
+		flow->has_changed |= pebs_state_merge(flow->states[index], state);
+		return;
+	}
+	flow->states[index] = malloc(sizeof(*state));
+	if (flow->states[index])
+		*flow->states[index] = *state;
+	else
+		flow->err = pebs_no_memory();
+	flow->has_changed = true;
+}
+
+/* A computed jump is a switch's, unless the frame is gone: then it is a call. */
+static bool is_switch(const struct pebs_function *function, const struct pebs_step *step,
+		      const struct pebs_state *state)
+{
+	const struct pebs_value *sp = &state->regs[PEBS_RSP];
+
+	return step->instruction.operation == PEBS_OP_JUMP && !step->instruction.number &&
+	       sp->kind == PEBS_VALUE_FRAME &&
+	       (!function->has_calls || sp->offset != -(int64_t)sizeof(uint64_t));
+}
+
+/* Tells whether the next step follows. */
+static bool take_step(struct flow *flow, size_t index, struct pebs_state *state)
+{
+	const struct pebs_function *function = flow->function;
+	const struct pebs_step *step = &function->steps.at[index];
+
+	pebs_state_learn(state, step);
+	if (flow->has_settled)
+		flow->visit(flow, index, state);
+	pebs_state_execute(state, function, step);
+	if (index == flow->followed) {
+		state->regs[PEBS_RAX].freshness = PEBS_FRESH;
+		state->regs[PEBS_RAX].fresh_offset = 0;
+	}
+	if (step->target < function->steps.count || is_switch(function, step, state))
+		reach(flow, step->target, state);
+	return step->instruction.operation < PEBS_OP_JUMP;
+}
+
+static void make_pass(struct flow *flow)
+{
+	const struct pebs_step *steps = flow->function->steps.at;
+	size_t count = flow->function->steps.count;
+	bool is_reached = false, is_after_jump = true;
+	struct pebs_state state;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct pebs_instruction *instruction = &steps[i].instruction;
+		bool is_padding = instruction->operation == PEBS_OP_NOTHING && !steps[i].starts_block;
+
+		if (is_after_jump && is_padding && i != flow->function->entry)
+			continue;
+		if (is_reached && steps[i].starts_block)
+			reach(flow, i, &state);
+		/* Code that nothing else leads to is a case of a switch. */
+		if (is_after_jump && !steps[i].starts_block && i != flow->function->entry &&
+		    flow->states[count])
+			reach(flow, i, flow->states[count]);
+		if (flow->states[i]) {
+			state = *flow->states[i];
+			is_reached = true;
+		}
+		is_reached = is_reached && take_step(flow, i, &state);
+		is_after_jump = instruction->operation >= PEBS_OP_JUMP ||
+				(i + 1 < count && steps[i + 1].instruction.address !=
+							  instruction->address + instruction->length);
+		is_reached &= !is_after_jump;
+	}
+}
+
+static int run(struct flow *flow)
+{
+	size_t count = flow->function->steps.count;
+	struct pebs_state entry;
+
+	if (!count)
+		return 0;
+	flow->states = calloc(count + 1, sizeof(*flow->states));
+	if (!flow->states)
+		return pebs_no_memory();
+	pebs_state_init(&entry);
+	reach(flow, flow->function->entry, &entry);
+	for (int pass = 0; pass < MAX_PASSES && flow->has_changed && !flow->err; pass++) {
+		flow->has_changed = false;
+		make_pass(flow);
+	}
+	flow->has_settled = !flow->has_changed;
+	if (flow->has_settled)
+		make_pass(flow);
+	for (size_t i = 0; i <= count; i++)
+		free(flow->states[i]);
+	free(flow->states);
+	return flow->err ?: flow->function->program->catalog.err;
+}
+
+static void note_access(struct flow *flow, size_t index, const struct pebs_state *state)
+{
+	const struct pebs_step *step = &flow->function->steps.at[index];
+	struct pebs_access *access = (struct pebs_access *)flow->findings + index;
+	unsigned int size = step->instruction.memory.size;
+	struct pebs_spot leaf;
+
+	/* These also touch the stack, and a sample does not say which it is of. */
+	if (!size || step->instruction.operation == PEBS_OP_PUSH ||
+	    step->instruction.operation == PEBS_OP_POP)
+		return;
+	access->certainty =
+		pebs_value_spot(pebs_state_address(state, flow->function, step), &access->spot);
+	if (!access->certainty)
+		return;
+	leaf = pebs_spot_leaf(access->spot);
+	/* Wider reads through a char pointer are of something else, and so are odd ones further on. */
+	if (pebs_type_is_bytes(access->spot.type) ?
+		    size > 1 :
+		    access->certainty == PEBS_PAST_OBJECT && (leaf.offset || size < leaf.type->size))
+		access->certainty = PEBS_NO_FIELD;
+}
+
+struct pebs_access *pebs_flow_accesses(const struct pebs_function *function)
+{
+	struct flow flow = { function, SIZE_MAX, .visit = note_access };
+
+	flow.findings = calloc(function->steps.count + 1, sizeof(struct pebs_access));
+	if (flow.findings && !run(&flow))
+		return flow.findings;
+	free(flow.findings);
+	pebs_no_memory();
+	return NULL;
+}
+
+struct fate_findings {
+	struct pebs_fate fate;
+	bool has_conflict, has_later_conflict;
+};
+
+static void widen(const struct pebs_type **known, const struct pebs_type *type, bool *has_conflict)
+{
+	const struct pebs_type *wider = *known ? pebs_type_wider(*known, type) : type;
+
+	*has_conflict |= !wider;
+	*known = wider ?: *known;
+}
+
+/* @value is used as a pointer to @offset bytes past an object of @type. */
+static void note_use(struct fate_findings *found, struct pebs_value value,
+		     const struct pebs_type *type, int offset)
+{
+	struct pebs_fate *fate = &found->fate;
+	int start = value.fresh_offset - offset;
+
+	if (value.freshness != PEBS_FRESH || !type || start < 0)
+		return;
+	if (!start) {
+		widen(&fate->type, type, &found->has_conflict);
+		return;
+	}
+	if (!fate->later_type || start < fate->later_offset) {
+		fate->later_type = NULL;
+		fate->later_offset = start;
+		found->has_later_conflict = false;
+	}
+	if (start == fate->later_offset)
+		widen(&fate->later_type, type, &found->has_later_conflict);
+}
+
+static void note_store(struct flow *flow, const struct pebs_step *step,
+		       const struct pebs_state *state)
+{
+	struct pebs_value value = state->regs[step->instruction.from.reg], address;
+	uint8_t base = step->instruction.memory.base;
+	struct fate_findings *found = flow->findings;
+
+	if (!value.freshness)
+		return;
+	address = pebs_state_address(state, flow->function, step);
+	note_use(found, value, pebs_state_target(flow->function, address), 0);
+	found->fate.is_kept |= base >= PEBS_REGISTERS || state->regs[base].kind != PEBS_VALUE_FRAME;
+}
+
+static void note_return(struct flow *flow, struct pebs_value value)
+{
+	const struct pebs_function *function = flow->function;
+	struct fate_findings *found = flow->findings;
+
+	if (value.freshness != PEBS_FRESH)
+		return;
+	note_use(found, value, pebs_catalog_target(&function->program->catalog, function->returns),
+		 0);
+	found->fate.is_returned = true;
+	found->fate.returned_offset = value.fresh_offset;
+}
+
+static void note_fate(struct flow *flow, size_t index, const struct pebs_state *state)
+{
+	const struct pebs_step *step = &flow->function->steps.at[index];
+	const struct pebs_instruction *instruction = &step->instruction;
+	struct fate_findings *found = flow->findings;
+
+	for (int i = 0; step->hints && i < PEBS_REGISTERS; i++) {
+		note_use(found, state->regs[i], step->hints[i].type, step->hints[i].offset);
+		found->has_conflict |= step->hints[i].is_conflict && state->regs[i].freshness;
+	}
+	note_use(found, state->regs[PEBS_RDI], step->object, 0);
+	if (instruction->operation == PEBS_OP_MOVE && instruction->to.kind == PEBS_OPERAND_MEMORY &&
+	    instruction->from.kind == PEBS_OPERAND_REGISTER &&
+	    instruction->from.size == sizeof(uint64_t))
+		note_store(flow, step, state);
+	else if (instruction->operation == PEBS_OP_RETURN)
+		note_return(flow, state->regs[PEBS_RAX]);
+	else if (instruction->operation == PEBS_OP_JUMP && step->returns_argument)
+		note_return(flow, state->regs[PEBS_RDI]);
+}
+
+int pebs_flow_fate(const struct pebs_function *function, uint64_t return_address,
+		   struct pebs_fate *fate)
+{
+	struct fate_findings found = { 0 };
+	struct flow flow = { function, pebs_function_search(function, return_address) - 1,
+			     .visit = note_fate, .findings = &found };
+	int err = 0;
+
+	if (flow.followed < function->steps.count &&
+	    function->steps.at[flow.followed].instruction.operation == PEBS_OP_CALL)
+		err = run(&flow);
+	*fate = found.fate;
+	if (found.has_conflict)
+		fate->type = NULL;
+	if (found.has_conflict || found.has_later_conflict)
+		fate->later_type = NULL;
+	return err;
+}
