@@ -1,72 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Reads a file of bare IPs as runs, which get their task and time from FILE.meta. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/error.h"
 #include "file/reader.h"
 
-#define IP_SIZE	       sizeof(uint64_t)
-#define BATCH_SIZE     (128 << 10)
-#define IPS_TO_JUDGE   512
-#define SIZE_LINE_HEAD "size "
-#define MAX_SIZE_LINE  (sizeof(SIZE_LINE_HEAD "4294967295\r\n") - 1)
+#define IP_SIZE	   sizeof(uint64_t)
+#define BATCH_SIZE (128 << 10)
+/* To see a size line at the file's end, or a hole that starts with the last IP wanted. */
+#define LOOKAHEAD PEBS_BARE_MAX_SIZE_LINE
 
-/*
- * The original dumper prints "size N" through stdio and writes its IPs past it, so the line lands
- * before or after them. Returns the length of such a line at @text, or 0.
- */
-static size_t size_line(const char *text, size_t room)
-{
-	size_t head = strlen(SIZE_LINE_HEAD), at = head;
-
-	room = MIN(room, MAX_SIZE_LINE);
-	if (room <= head || memcmp(text, SIZE_LINE_HEAD, head) != 0)
-		return 0;
-	while (at < room && isdigit((unsigned char)text[at]))
-		at++;
-	if (at == head)
-		return 0;
-	if (at < room && text[at] == '\r')
-		at++;
-	return at < room && text[at] == '\n' ? at + 1 : 0;
-}
-
-static size_t size_line_at_end(const char *bytes, size_t size)
-{
-	for (size_t length = MIN(size, MAX_SIZE_LINE); length; length--)
-		if (size_line(bytes + size - length, length) == length)
-			return length;
-	return 0;
-}
-
-bool pebs_bare_reader_accepts(const struct pebs_window *start)
-{
-	size_t skip = size_line(start->at, start->left), size = start->left - skip;
-	struct pebs_cursor in = pebs_cursor_on(start->at + skip, size);
-	size_t count, addresses = 0;
-
-	count = MIN((size - size_line_at_end(in.at, size)) / IP_SIZE, IPS_TO_JUDGE);
-	for (size_t i = 0; i < count; i++) {
-		int64_t ip = pebs_take_u64(&in);
-
-		/* Even with five-level paging, an address starts with 0x00 or 0xff. */
-		addresses += ip && (ip >> 56 == 0 || ip >> 56 == -1);
-	}
-	return count && addresses > count * 3 / 4;
-}
+_Static_assert(LOOKAHEAD >= (PEBS_BARE_HOLE_WORDS - 1) * IP_SIZE, "a hole could be missed");
 
 /* Gets @wanted bytes of IPs into the window, or all that are left, and returns how many. */
 static ssize_t fill(struct pebs_file *file, size_t wanted)
 {
 	const struct pebs_window *window = &file->input.window;
-	int err = pebs_input_fill(&file->input, wanted + MAX_SIZE_LINE);
+	int err = pebs_input_fill(&file->input, wanted + LOOKAHEAD);
 	size_t left = window->left;
 
 	if (err)
 		return err;
 	if (file->input.at_end)
-		left -= size_line_at_end(window->at, left);
+		left -= pebs_bare_size_line_at_end(window->at, left);
 	return MIN(wanted, left - left % IP_SIZE);
 }
 
@@ -75,7 +31,7 @@ static size_t at_hand(const struct pebs_file *file)
 {
 	size_t left = file->input.window.left;
 
-	return left < MAX_SIZE_LINE ? 0 : (left - MAX_SIZE_LINE) / IP_SIZE * IP_SIZE;
+	return left < LOOKAHEAD ? 0 : (left - LOOKAHEAD) / IP_SIZE * IP_SIZE;
 }
 
 static int add_run(struct pebs_file *file, const struct pebs_sample_id *from, size_t size)
@@ -96,6 +52,74 @@ static int add_run(struct pebs_file *file, const struct pebs_sample_id *from, si
 	return file->batch.err;
 }
 
+static uint64_t word_at(const struct pebs_window *window, size_t offset)
+{
+	uint64_t word;
+
+	memcpy(&word, window->at + offset, sizeof(word));
+	return word;
+}
+
+/* How many of the next @size bytes come before a hole. */
+static size_t before_hole(const struct pebs_file *file, size_t size)
+{
+	const struct pebs_window *window = &file->input.window;
+
+	if (file->bare.in_hole && !word_at(window, 0))
+		return 0;
+	for (size_t at = 0; at < size; at += IP_SIZE)
+		if (unlikely(!word_at(window, at)) &&
+		    pebs_bare_is_hole(window->at + at, window->left - at))
+			return at;
+	return size;
+}
+
+static int add_ips(struct pebs_file *file, const struct pebs_sample_id *from, size_t size)
+{
+	int err = 0;
+
+	for (size_t step; size && !err; size -= step) {
+		step = before_hole(file, size);
+		file->bare.in_hole = !step;
+		if (step) {
+			file->bare.strays += file->bare.meta_ended ? step / IP_SIZE : 0;
+			err = add_run(file, from, step);
+			continue;
+		}
+		step = IP_SIZE;
+		pebs_window_consume(&file->input.window, step);
+		file->bare.offset += step;
+		file->bare.zeros++;
+	}
+	return err;
+}
+
+/* Deals with a word that is no address. Returns 1, or 0 if the IPs end with it. */
+static int pass_odd_word(struct pebs_file *file)
+{
+	struct pebs_window *window = &file->input.window;
+	size_t line = pebs_bare_size_line(window->at, window->left);
+	int err;
+
+	if (line) {
+		pebs_window_consume(window, line);
+		return 1;
+	}
+	if (pebs_window_starts_with(window, PEBS_PERF_MAGIC)) {
+		file->bare.follower = pebs_input_offset(&file->input);
+		return 0;
+	}
+	err = pebs_input_fill(&file->input, PEBS_BARE_IPS_TO_JUDGE * IP_SIZE);
+	if (err)
+		return err;
+	if (!pebs_bare_has_ips(window->at, window->left)) {
+		file->bare.damaged_at = pebs_input_offset(&file->input);
+		return 0;
+	}
+	file->bare.judged_until = file->bare.offset + IP_SIZE;
+	return 1;
+}
+
 /* Adds IPs that no note tells of. Returns 1, or 0 at their end. */
 static int add_unnoted(struct pebs_file *file)
 {
@@ -105,12 +129,17 @@ static int add_unnoted(struct pebs_file *file)
 		.time = file->bare.latest,
 	};
 	ssize_t size = fill(file, MIN(MAX(at_hand(file), IP_SIZE), PEBS_MAX_RUN * IP_SIZE));
+	ssize_t sound = file->bare.offset < file->bare.judged_until ? IP_SIZE : 0;
 
 	if (size <= 0)
 		return size;
-	if (file->bare.has_meta)
-		file->bare.strays += size / IP_SIZE;
-	return add_run(file, &from, size) ?: 1;
+	if (file->bare.has_meta && file->perf.done && file->perf.follower) {
+		file->bare.follower = pebs_input_offset(&file->input);
+		return 0;
+	}
+	while (sound < size && pebs_bare_is_address(word_at(&file->input.window, sound)))
+		sound += IP_SIZE;
+	return sound ? add_ips(file, &from, sound) ?: 1 : pass_odd_word(file);
 }
 
 static int add_noted(struct pebs_file *file, const struct perf_event_header *record)
@@ -131,7 +160,7 @@ static int add_noted(struct pebs_file *file, const struct perf_event_header *rec
 	}
 	file->bare.cut = (uint64_t)size < note.aux.size;
 	file->bare.latest = MAX(file->bare.latest, note.sample_id.time);
-	return size ? add_run(file, &note.sample_id, size) : 0;
+	return add_ips(file, &note.sample_id, size);
 }
 
 /* Adds what the next record of FILE.meta stands for. */
@@ -161,11 +190,21 @@ static int add_from_meta(struct pebs_file *file)
 
 static void warn_at_end(struct pebs_file *file)
 {
+	const struct pebs_bare_reader *bare = &file->bare;
 	const struct pebs_input *input = &file->input;
-	size_t excess = input->window.left - size_line_at_end(input->window.at, input->window.left);
+	size_t excess = bare->follower ? 0 : input->window.left;
 
-	file->stream.incomplete |= file->bare.cut || input->broken || excess || file->bare.strays;
-	if (file->bare.cut || input->broken)
+	excess -= pebs_bare_size_line_at_end(input->window.at, excess);
+	file->stream.incomplete |=
+		bare->cut || input->broken || excess || bare->strays || bare->zeros;
+	if (bare->zeros)
+		pebs_warn("%s has a hole: left out %" PRIu64 " bytes of zeros", input->name,
+			  bare->zeros * IP_SIZE);
+	if (bare->damaged_at)
+		pebs_warn("%s holds no addresses from byte %" PRIu64
+			  " on; using the samples before that",
+			  input->name, bare->damaged_at);
+	else if (bare->cut || input->broken)
 		pebs_warn("%s is cut short; using the samples that are whole", input->name);
 	else if (excess)
 		pebs_warn("%s is cut short: its last %zu bytes are not a whole sample", input->name,
@@ -202,15 +241,17 @@ static int read_bare(struct pebs_file *file, const void **records, size_t *bytes
 	return 1;
 }
 
-int pebs_bare_reader_open(struct pebs_file *file, const char *path)
+int pebs_bare_reader_open(struct pebs_file *file)
 {
 	struct pebs_window *window = &file->input.window;
+	bool accepted = pebs_bare_reader_accepts(window);
 	int err;
 
-	pebs_window_consume(window, size_line(window->at, window->left));
-	file->read = read_bare;
-	err = pebs_meta_open(file, path);
-	if (err || file->bare.has_meta)
+	pebs_window_consume(window, pebs_bare_size_line(window->at, window->left));
+	err = pebs_meta_open(file);
+	if (!err && (accepted || file->bare.has_meta))
+		file->read = read_bare;
+	if (!file->read || file->bare.has_meta)
 		return err;
 	/* No sample has a CPU, so the least count will do for perf. */
 	return pebs_stream_add_unknown_event(&file->stream, 0) ?:

@@ -26,24 +26,6 @@ struct pebs_perf_header {
 
 #define PEBS_PIPE_HEADER_SIZE offsetof(struct pebs_perf_header, attr_size)
 
-enum pebs_feature {
-	PEBS_FEATURE_TRACING_DATA = 1,
-	PEBS_FEATURE_BUILD_ID = 2,
-	PEBS_FEATURE_HOSTNAME = 3,
-	PEBS_FEATURE_OSRELEASE = 4,
-	PEBS_FEATURE_ARCH = 6,
-	PEBS_FEATURE_NRCPUS = 7,
-	PEBS_FEATURE_CPUDESC = 8,
-	PEBS_FEATURE_CMDLINE = 11,
-	PEBS_FEATURE_EVENT_DESC = 12,
-	PEBS_FEATURE_CPU_TOPOLOGY = 13,
-	PEBS_FEATURE_BRANCH_STACK = 15,
-	PEBS_FEATURE_AUXTRACE = 18,
-	PEBS_FEATURE_STAT = 19,
-	PEBS_FEATURE_DIR_FORMAT = 24,
-	PEBS_FEATURE_COMPRESSED = 27,
-};
-
 /* The fact that a feature holds as its one string, or NULL. */
 static inline const char *pebs_feature_fact(unsigned int feature)
 {

@@ -235,11 +235,12 @@ static int reposition(struct pebs_input *input, uint64_t offset)
 	return 0;
 }
 
-int pebs_input_make_seekable(struct pebs_input *input)
+int pebs_input_make_plain(struct pebs_input *input)
 {
+	uint64_t start = pebs_input_offset(input);
 	int fd, err;
 
-	if (input->seekable)
+	if (input->seekable && !input->codec)
 		return 0;
 	fd = pebs_open_temporary("keep a copy");
 	if (fd < 0)
@@ -249,9 +250,9 @@ int pebs_input_make_seekable(struct pebs_input *input)
 	input->fd = fd;
 	input->seekable = true;
 	input->codec = PEBS_CODEC_NONE;
-	input->raw_start = 0;
+	input->raw_start = -(off_t)start;
 	input->raw_size = input->fetched;
-	return err ?: reposition(input, 0);
+	return err ?: reposition(input, start);
 }
 
 int pebs_input_seek(struct pebs_input *input, uint64_t offset)

@@ -28,6 +28,7 @@ struct pebs_input {
 	bool at_end;	  /* nothing follows the window */
 	bool broken;	  /* the compressed data ended early or was damaged */
 	uint64_t fetched; /* the offset of the window's end */
+	uint64_t origin;  /* the offset of the recording that is being read */
 
 	/* In the file as it is stored. */
 	off_t raw_start, raw_size, raw_read;
@@ -68,8 +69,8 @@ int pebs_input_fill(struct pebs_input *input, size_t wanted);
 /* Copies out the next @size bytes, or drops them if @out is NULL. ENODATA: there are fewer. */
 int pebs_input_take(struct pebs_input *input, void *out, uint64_t size);
 
-/* Saves the contents of a pipe, of which nothing has been consumed, in a temporary file. */
-int pebs_input_make_seekable(struct pebs_input *input);
+/* Makes seeks cheap, by saving the rest of a pipe or a compressed file in a temporary file. */
+int pebs_input_make_plain(struct pebs_input *input);
 
 /* Needs a seekable input. ENODATA: @offset is past its end. */
 int pebs_input_seek(struct pebs_input *input, uint64_t offset);

@@ -46,17 +46,18 @@ static bool find(char *meta, const char *path, int fd)
 
 bool pebs_meta_matches(const struct pebs_side *note, const char *ips, size_t available)
 {
-	uint64_t size = note->aux.size, first, last;
+	uint64_t size = note->aux.size, first, last = 0, known;
 
 	if (!size || size % sizeof(first) || size / sizeof(first) > PEBS_MAX_RUN)
 		return false;
 	if (available < sizeof(first))
 		return true;
 	memcpy(&first, ips, sizeof(first));
-	if (available < size)
-		return !((pebs_run_check(first, 0) ^ note->aux.flags) & PEBS_RUN_CHECK_FIRST);
-	memcpy(&last, ips + size - sizeof(last), sizeof(last));
-	return pebs_run_check(first, last) == note->aux.flags;
+	if (available >= size)
+		memcpy(&last, ips + size - sizeof(last), sizeof(last));
+	/* What a hole has wiped out cannot be compared. */
+	known = (first ? PEBS_RUN_CHECK_FIRST : 0) | (last ? ~PEBS_RUN_CHECK_FIRST : 0);
+	return !((pebs_run_check(first, last) ^ note->aux.flags) & known);
 }
 
 static int mismatch(void)
@@ -96,8 +97,10 @@ static int start(struct pebs_file *file, const char *meta)
 	struct pebs_input *input = &file->bare.meta_input;
 	int err = pebs_input_open(input, meta, &file->stream);
 
+	input->origin = file->meta_origin;
 	if (!err)
-		err = pebs_input_fill(input, PEBS_PERF_MAGIC_SIZE);
+		err = pebs_input_seek(input, input->origin) ?:
+			      pebs_input_fill(input, PEBS_PERF_MAGIC_SIZE);
 	if (err)
 		return err;
 	if (input->window.left >= PEBS_PERF_MAGIC_SIZE &&
@@ -115,12 +118,12 @@ static void stop(struct pebs_file *file)
 	pebs_stream_forget(&file->stream);
 }
 
-int pebs_meta_open(struct pebs_file *file, const char *path)
+int pebs_meta_open(struct pebs_file *file)
 {
 	char meta[PATH_MAX];
 	int err;
 
-	if (!find(meta, path, file->input.fd))
+	if ((file->input.origin && !file->meta_origin) || !find(meta, file->path, file->input.fd))
 		return 0;
 	err = pebs_input_fill(&file->input, PEBS_INPUT_WINDOW);
 	if (err)
@@ -128,7 +131,8 @@ int pebs_meta_open(struct pebs_file *file, const char *path)
 	err = start(file, meta) ?: verify(file);
 	stop(file);
 	if (err) {
-		pebs_warn("%s is not used: %s", meta, pebs_error());
+		if (!file->quiet)
+			pebs_warn("%s is not used: %s", meta, pebs_error());
 		return 0;
 	}
 	err = start(file, meta);

@@ -116,6 +116,9 @@ int pebs_perf_describe_feature(struct pebs_stream *stream, uint64_t feature, str
 	const char *key, *value;
 
 	switch (feature) {
+	case PEBS_FEATURE_TRACING_DATA:
+		return keep_feature(stream, feature, in) ?:
+							   pebs_perf_tracing_name_events(stream, in);
 	case PEBS_FEATURE_BUILD_ID:
 		return describe_build_ids(stream, in);
 	case PEBS_FEATURE_EVENT_DESC:

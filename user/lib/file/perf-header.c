@@ -14,6 +14,17 @@ static int damaged_header(const char *what)
 	return pebs_fail(-EBADMSG, "its header is damaged: %s is impossible", what);
 }
 
+/* Goes to a part of the recording, whose offsets count from its own start. */
+static int seek(struct pebs_perf_reader *reader, struct pebs_section section)
+{
+	uint64_t origin = reader->input->origin;
+
+	if (section.offset > INT64_MAX - origin || section.size > INT64_MAX)
+		return pebs_fail(-ENODATA, "it ends too early");
+	reader->end = MAX(reader->end, origin + section.offset + section.size);
+	return pebs_input_seek(reader->input, origin + section.offset);
+}
+
 static int read_ids(struct pebs_perf_reader *reader, unsigned int event, struct pebs_section ids,
 		    uint64_t *total)
 {
@@ -25,7 +36,7 @@ static int read_ids(struct pebs_perf_reader *reader, unsigned int event, struct 
 	*total += count;
 	if (*total > PEBS_STREAM_MAX_IDS)
 		return pebs_fail(-E2BIG, "there are more than %d event ids", PEBS_STREAM_MAX_IDS);
-	err = pebs_input_seek(reader->input, ids.offset);
+	err = seek(reader, ids);
 	for (uint64_t id; !err && count; count--) {
 		err = pebs_input_take(reader->input, &id, sizeof(id));
 		if (!err)
@@ -64,7 +75,7 @@ static int read_events(struct pebs_perf_reader *reader, const struct pebs_perf_h
 	if (!ids)
 		return pebs_no_memory();
 
-	err = pebs_input_seek(reader->input, header->attrs.offset);
+	err = seek(reader, header->attrs);
 	for (uint64_t i = 0; !err && i < count; i++)
 		err = read_attr(reader, header->attr_size, &ids[i]);
 	for (uint64_t i = 0; !err && i < count; i++)
@@ -100,21 +111,40 @@ static bool has_feature(const struct pebs_perf_header *header, unsigned int feat
 	return header->features[feature / 64] & BIT(feature % 64);
 }
 
+/* Looks past the recording's last section, and past any padding, for more bytes. */
+static int find_follower(struct pebs_perf_reader *reader)
+{
+	struct pebs_window *window = &reader->input->window;
+	int err = pebs_input_seek(reader->input, reader->end);
+
+	while (!err && !(err = pebs_input_fill(reader->input, 1)) && window->left) {
+		if (*window->at) {
+			reader->follower = reader->end;
+			break;
+		}
+		pebs_window_consume(window, 1);
+	}
+	return err;
+}
+
 static int read_features(struct pebs_perf_reader *reader, const struct pebs_perf_header *header)
 {
-	struct pebs_section sections[PEBS_STREAM_FEATURES] = { 0 };
+	struct pebs_section sections[PEBS_PERF_FEATURE_BITS] = { 0 };
 	int err = pebs_input_seek(reader->input, reader->data_end);
 
-	for (unsigned int i = 0; !err && i < PEBS_STREAM_FEATURES; i++)
+	for (unsigned int i = 0; !err && i < PEBS_PERF_FEATURE_BITS; i++)
 		if (has_feature(header, i))
 			err = pebs_input_take(reader->input, &sections[i], sizeof(sections[i]));
-	for (unsigned int i = 0; !err && i < PEBS_STREAM_FEATURES; i++) {
+	reader->end = MAX(reader->end, pebs_input_offset(reader->input));
+	for (unsigned int i = 0; !err && i < PEBS_PERF_FEATURE_BITS; i++) {
 		if (!has_feature(header, i))
 			continue;
-		err = pebs_input_seek(reader->input, sections[i].offset);
-		if (!err)
+		err = seek(reader, sections[i]);
+		if (!err && i < PEBS_STREAM_FEATURES)
 			err = pebs_perf_read_feature(reader, i, sections[i].size);
 	}
+	if (!err && !reader->has_parts)
+		err = find_follower(reader);
 	if (err != -ENODATA)
 		return err;
 	reader->cut = true;
@@ -127,28 +157,34 @@ static int read_features(struct pebs_perf_reader *reader, const struct pebs_perf
  */
 static int find_data_end(struct pebs_perf_reader *reader, const struct pebs_perf_header *header)
 {
+	uint64_t end = reader->input->origin + header->data.offset + header->data.size;
+
 	reader->unfinished = !header->data.size;
 	if (reader->unfinished)
 		return 0;
 	if (header->data.size > INT64_MAX - MIN(header->data.offset, INT64_MAX))
 		return damaged_header("the size of the data");
 	if (!header->features[0]) {
-		reader->least_end = header->data.offset + header->data.size;
+		reader->least_end = end;
 		return 0;
 	}
-	reader->data_end = header->data.offset + header->data.size;
+	reader->data_end = end;
 	return read_features(reader, header);
 }
 
 static int read_file_form(struct pebs_perf_reader *reader, uint64_t header_size)
 {
 	struct pebs_perf_header header = { 0 };
-	int err;
+	int err = 0;
 
 	if (header_size < OLD_HEADER_SIZE || header_size > MAX_ATTR_SIZE)
 		return damaged_header("its own size");
-	/* The build ids and the events' names come after the records that need them. */
-	err = pebs_input_make_seekable(reader->input);
+	/*
+	 * The build ids and the events' names come after the records that need them. A compressed
+	 * file seeks back by starting over, which will do for its first recording.
+	 */
+	if (!reader->input->seekable || reader->input->origin)
+		err = pebs_input_make_plain(reader->input);
 	if (!err)
 		err = pebs_input_take(reader->input, &header, MIN(header_size, sizeof(header)));
 	if (err)
@@ -157,7 +193,7 @@ static int read_file_form(struct pebs_perf_reader *reader, uint64_t header_size)
 		return damaged_header("the offset of the data");
 	reader->has_parts = has_feature(&header, PEBS_FEATURE_DIR_FORMAT);
 	err = read_events(reader, &header) ?: find_data_end(reader, &header);
-	return err ?: pebs_input_seek(reader->input, header.data.offset);
+	return err ?: seek(reader, header.data);
 }
 
 int pebs_perf_read_header(struct pebs_perf_reader *reader)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * Reads the records of a perf.data. Stretches of sound records go out in place. The perf tool's
- * own records are used up here, all but the ends of rounds.
+ * own records are used up here, all but the ends of rounds and of recordings.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,10 +16,18 @@ static bool is_packet(uint32_t type)
 	return type == PEBS_RECORD_COMPRESSED || type == PEBS_RECORD_COMPRESSED2;
 }
 
-/* Whether records of this type go out to the stream's consumer. */
-static bool is_for_consumer(uint32_t type)
+/* Whether a whole record, which may be unaligned, goes out to the stream's consumer. */
+static bool is_for_consumer(const void *record)
 {
-	return type < PEBS_RECORD_TOOL_START || type == PEBS_RECORD_FINISHED_ROUND;
+	struct perf_event_header header;
+	struct pebs_cursor body;
+
+	memcpy(&header, record, HEADER_SIZE);
+	if (header.type != PEBS_RECORD_BOUNDARY)
+		return header.type < PEBS_RECORD_TOOL_START ||
+		       header.type == PEBS_RECORD_FINISHED_ROUND;
+	body = pebs_cursor_on((const char *)record + HEADER_SIZE, header.size - HEADER_SIZE);
+	return header.size == PEBS_MIN_NOTE_SIZE && pebs_take_u64(&body) == PEBS_NOTE_BOUNDARY;
 }
 
 /* The header at the window's start, which may be unaligned; zeros if it is not all there. */
@@ -75,6 +83,12 @@ static int fetch(struct pebs_perf_reader *reader)
 		return 0;
 	}
 	err = pebs_input_fill(input, HEADER_SIZE);
+	if (!err && pebs_window_starts_with(&input->window, PEBS_PERF_MAGIC)) {
+		reader->cut |= offset < reader->least_end || reader->data_end != UINT64_MAX;
+		reader->follower = offset;
+		reader->done = true;
+		return 0;
+	}
 	if (!err)
 		err = pebs_input_fill(input, next_header(&input->window).size);
 	if (err)
@@ -189,7 +203,7 @@ static bool admit(struct pebs_perf_reader *reader, const struct perf_event_heade
 			return false;
 		return event->layout.fixed || !pebs_sample_decode(&event->attr, record, &sample);
 	}
-	if (!record->type || !is_for_consumer(record->type))
+	if (!record->type || !is_for_consumer(record))
 		return false;
 	event = pebs_stream_side_event(stream, record);
 	return !pebs_side_decode(&event->attr, record, &side) &&
@@ -287,7 +301,7 @@ static int advance(struct pebs_perf_reader *reader, struct pebs_window **window)
 	for (;;) {
 		int result = find_record(reader, window);
 
-		if (result <= 0 || is_for_consumer(next_header(*window).type))
+		if (result <= 0 || is_for_consumer((*window)->at))
 			return result;
 		result = use_tool_record(reader, *window);
 		if (result)

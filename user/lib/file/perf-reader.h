@@ -15,6 +15,8 @@ struct pebs_perf_reader {
 	struct pebs_input *input;
 	uint64_t data_end;  /* UINT64_MAX: wherever the input ends */
 	uint64_t least_end; /* if the input ends before this, it is cut */
+	uint64_t end;	    /* of the last section */
+	uint64_t follower;  /* the offset of what has been appended to the recording, or 0 */
 	uint64_t feature_bytes;
 
 	/* What "perf record -z" packed. A record may span several packets. */
@@ -59,5 +61,8 @@ int pebs_perf_describe_attr(struct pebs_stream *stream, const void *attr, size_t
 int pebs_perf_describe_feature(struct pebs_stream *stream, uint64_t feature, struct pebs_cursor in);
 int pebs_perf_describe_record(struct pebs_perf_reader *reader, struct perf_event_header header,
 			      struct pebs_cursor body);
+
+/* perf-tracing.c: names the tracepoints that have no name yet. */
+int pebs_perf_tracing_name_events(struct pebs_stream *stream, struct pebs_cursor in);
 
 #endif

@@ -238,17 +238,13 @@ int pebs_programs_map(struct pebs_programs *programs, struct pebs_stream *stream
 static struct pebs_elf_id recorded_id(const struct pebs_stream *stream, const struct pebs_side *map)
 {
 	const struct pebs_build_id *listed;
-	const char *path = map->name;
 	struct pebs_elf_id id = { .size = map->mmap.build_id_size };
 
 	if (id.size) {
 		memcpy(id.bytes, map->mmap.build_id, id.size);
 		return id;
 	}
-	/* The kernel's map is named after the symbol that it starts at. */
-	if (!strncmp(path, PEBS_KERNEL_NAME, strlen(PEBS_KERNEL_NAME)))
-		path = PEBS_KERNEL_NAME;
-	listed = pebs_stream_build_id(stream, path);
+	listed = pebs_stream_build_id(stream, pebs_listed_path(map->name));
 	if (listed) {
 		id.size = listed->size;
 		memcpy(id.bytes, listed->id, id.size);

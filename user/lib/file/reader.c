@@ -3,19 +3,20 @@
 #include <elf.h>
 #include <stdlib.h>
 
-#include "base/abi.h"
 #include "base/error.h"
 #include "file/reader.h"
 
 /* Enough to tell the kinds apart, and little enough not to keep a live pipe waiting. */
 #define BYTES_TO_JUDGE 64
+#define TAR_MAGIC      "ustar"
+#define TAR_MAGIC_AT   257
 
 static struct pebs_file *file_of(const struct pebs_stream *stream)
 {
 	return container_of(stream, struct pebs_file, stream);
 }
 
-static int name_error(const struct pebs_file *file, int err)
+int pebs_reader_name_error(const struct pebs_file *file, int err)
 {
 	return err < 0 ? pebs_fail(err, "%s: %s", file->input.name ?: "", pebs_error()) : err;
 }
@@ -32,12 +33,9 @@ static int read_file(struct pebs_stream *stream, const void **records, size_t *b
 		return 1;
 	}
 	result = file->read(file, records, bytes);
-	if (result < 0 || !file->has_maps)
-		return name_error(file, result);
-	if (result)
-		return pebs_programs_substitute(&file->programs, stream, records, bytes) ?: 1;
-	pebs_programs_warn_unused(&file->programs);
-	return 0;
+	if (result <= 0 || !file->has_maps)
+		return pebs_reader_name_error(file, result);
+	return pebs_programs_substitute(file->programs, stream, records, bytes) ?: 1;
 }
 
 static double file_progress(const struct pebs_stream *stream)
@@ -46,18 +44,30 @@ static double file_progress(const struct pebs_stream *stream)
 
 	if (!input->seekable || !input->raw_size || file_of(stream)->perf.has_parts)
 		return -1;
-	return stream->ended ? 1 : MIN(1, (double)input->raw_read / input->raw_size);
+	if (stream->ended && !pebs_reader_follower(file_of(stream)))
+		return 1;
+	return MIN(1, (double)input->raw_read / input->raw_size);
+}
+
+static void close_recording(struct pebs_file *file)
+{
+	pebs_perf_reader_close(&file->perf);
+	pebs_text_reader_close(&file->text);
+	pebs_input_close(&file->bare.meta_input);
+	memset(&file->text, 0, sizeof(file->text));
+	memset(&file->bare, 0, sizeof(file->bare));
+	file->maps.size = file->batch.size = 0;
+	file->has_maps = false;
+	file->read = NULL;
 }
 
 static void close_file(struct pebs_stream *stream)
 {
 	struct pebs_file *file = file_of(stream);
 
-	pebs_perf_reader_close(&file->perf);
-	pebs_text_reader_close(&file->text);
-	pebs_input_close(&file->bare.meta_input);
+	close_recording(file);
 	pebs_input_close(&file->input);
-	pebs_programs_free(&file->programs);
+	free(file->path);
 	free(file->maps.at);
 	free(file->batch.at);
 	free(file);
@@ -116,12 +126,22 @@ static const char *why_not(const struct pebs_window *start)
 		{ ELFMAG "\1\1\1", "it is a program: name a recording too" },
 		{ ELFMAG "\2\1\1", "it is a program: name a recording too" },
 		{ "BZh91AY", "it is compressed with bzip2: unpack it first" },
+		{ "\4\x22\x4d\x18", "it is compressed with lz4: unpack it first" },
 		{ "PK\3\4\x14", "it is a zip archive: unpack it first" },
+		{ "PK\3\4\x0a", "it is a zip archive: unpack it first" },
+		{ "PK\3\4\x2d", "it is a zip archive: unpack it first" },
+		{ "7z\xbc\xaf\x27\x1c", "it is a 7z archive: unpack it first" },
+		{ "!<arch>\n", "it is an ar archive: unpack it first" },
+		{ "0707010", "it is a cpio archive: unpack it first" },
+		{ "0707070", "it is a cpio archive: unpack it first" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		if (pebs_window_starts_with(start, others[i].magic))
 			return others[i].reason;
+	if (start->left >= TAR_MAGIC_AT + strlen(TAR_MAGIC) &&
+	    !memcmp(start->at + TAR_MAGIC_AT, TAR_MAGIC, strlen(TAR_MAGIC)))
+		return "it is a tar archive: unpack it first";
 	if (starts_with_record(start))
 		return "it has perf's records but no header; if it is part of a directory from "
 		       "'perf record --threads', name that";
@@ -130,13 +150,26 @@ static const char *why_not(const struct pebs_window *start)
 	return NULL;
 }
 
-static int open_by_kind(struct pebs_file *file, const char *path)
+static int open_bare(struct pebs_file *file)
 {
 	const struct pebs_window *start = &file->input.window;
-	int err = pebs_input_open(&file->input, path, &file->stream);
+	int err = pebs_bare_reader_open(file);
 
-	if (!err)
-		err = pebs_input_fill(&file->input, BYTES_TO_JUDGE);
+	if (err || file->read)
+		return err;
+	if (pebs_bare_is_hole(start->at, start->left))
+		return pebs_fail(-EBADMSG, "it is not a recording: it starts with zeros, as a file "
+					   "does that was emptied while it was being written");
+	return pebs_fail(
+		-EBADMSG,
+		"it is not a recording: no perf.data, no bare IPs and no text from dumper");
+}
+
+static int open_by_kind(struct pebs_file *file)
+{
+	const struct pebs_window *start = &file->input.window;
+	int err = pebs_input_fill(&file->input, BYTES_TO_JUDGE);
+
 	if (err)
 		return err;
 	if (!start->left)
@@ -147,64 +180,52 @@ static int open_by_kind(struct pebs_file *file, const char *path)
 		return open_perf(file);
 	if (why_not(start))
 		return pebs_fail(-EBADMSG, "%s", why_not(start));
-	if (pebs_text_reader_accepts(start))
-		return pebs_text_reader_open(file);
-	if (pebs_bare_reader_accepts(start))
-		return pebs_bare_reader_open(file, path);
-	return pebs_fail(
-		-EBADMSG,
-		"it is not a recording: no perf.data, no bare IPs and no text from dumper");
+	return pebs_text_reader_accepts(start) ? pebs_text_reader_open(file) : open_bare(file);
 }
 
-/* The recording is the first argument that is no program, wherever the user put it. */
-static const char *find_recording(const char *path, const struct pebs_file_options *options)
+uint64_t pebs_reader_follower(const struct pebs_file *file)
 {
-	if (!options->nr_elfs || !strcmp(path, "-") || !pebs_file_is_program(path))
-		return path;
-	for (uint32_t i = 0; i < options->nr_elfs; i++)
-		if (!pebs_file_is_program(options->elfs[i]))
-			return options->elfs[i];
-	return path;
+	return file->read == read_perf ? file->perf.follower : file->bare.follower;
 }
 
-static int open_all(struct pebs_file *file, const char *path,
-		    const struct pebs_file_options *options)
+int pebs_reader_open_at(struct pebs_file *file, uint64_t offset)
 {
-	const char *recording = find_recording(path, options);
-	char buffer[PATH_MAX];
-	int err = name_error(file, open_by_kind(file, pebs_directory_main_file(recording, buffer)));
+	file->meta_origin = file->bare.has_meta ? file->perf.follower : 0;
+	close_recording(file);
+	pebs_stream_forget(&file->stream);
+	file->input.origin = offset;
+	return pebs_input_seek(&file->input, offset) ?: open_by_kind(file);
+}
 
-	if (!err && recording != path)
-		err = pebs_programs_add(&file->programs, path, &file->stream);
-	for (uint32_t i = 0; !err && i < options->nr_elfs; i++)
-		if (recording == path || options->elfs[i] != recording)
-			err = pebs_programs_add(&file->programs, options->elfs[i], &file->stream);
-	if (err || file->has_maps)
-		return err;
-	if (!file->programs.list.count)
+int pebs_reader_use_programs(struct pebs_file *file, struct pebs_programs *programs)
+{
+	file->programs = programs;
+	if (file->has_maps)
+		return 0;
+	if (!programs->list.count)
 		pebs_warn("%s has no maps, so its samples have no names: name its program after it",
 			  file->input.name);
-	return pebs_programs_map(&file->programs, &file->stream, &file->maps);
+	return pebs_programs_map(programs, &file->stream, &file->maps);
 }
 
-int pebs_file_open(struct pebs_stream **stream, const char *path,
-		   const struct pebs_file_options *options)
+int pebs_reader_open(struct pebs_file **file, const char *path, bool quiet)
 {
-	struct pebs_file_options ours;
-	struct pebs_file *file;
-	int err = pebs_copy_in(&ours, sizeof(ours), options);
+	struct pebs_file *made = calloc(1, sizeof(*made));
+	char buffer[PATH_MAX];
+	int err;
 
-	*stream = NULL;
-	if (err)
-		return err;
-	file = calloc(1, sizeof(*file));
-	if (!file)
+	*file = NULL;
+	if (!made)
 		return pebs_no_memory();
-	file->stream.ops = &file_ops;
-	err = open_all(file, path, &ours);
+	made->stream.ops = &file_ops;
+	made->quiet = quiet;
+	made->path = strdup(pebs_directory_main_file(path, buffer));
+	err = made->path ? pebs_input_open(&made->input, made->path, &made->stream) :
+			   pebs_no_memory();
+	err = pebs_reader_name_error(made, err ?: open_by_kind(made));
 	if (err)
-		pebs_stream_close(&file->stream);
+		pebs_stream_close(&made->stream);
 	else
-		*stream = &file->stream;
+		*file = made;
 	return err;
 }

@@ -69,7 +69,11 @@ static int next_byte(struct pebs_file *file, char *c)
 
 		if (err || !text->left)
 			return err;
-		*c = text->at[0] ?: '?';
+		*c = text->at[0];
+		if (!*c)
+			return pebs_fail(-EBADMSG,
+					 "line %" PRIu64 " has a zero byte: a hole, or binary data",
+					 file->text.line_number);
 		pebs_window_consume(text, 1);
 		after_cr = file->text.after_cr;
 		file->text.after_cr = *c == '\r';

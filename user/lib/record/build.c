@@ -110,6 +110,17 @@ static void put_mmap(struct pebs_batch *batch, const struct pebs_side *side)
 	pebs_put_string(batch, side->name);
 }
 
+static void put_text_poke(struct pebs_batch *batch, const struct pebs_side *side)
+{
+	uint32_t old_size = side->text_poke.old_size, new_size = side->text_poke.new_size;
+
+	pebs_put_u64(batch, side->text_poke.address);
+	pebs_put_u32(batch, old_size | new_size << 16);
+	pebs_put(batch, side->text_poke.old_bytes, old_size);
+	pebs_put(batch, side->text_poke.new_bytes, new_size);
+	pebs_put(batch, NULL, -(sizeof(uint32_t) + old_size + new_size) % sizeof(uint64_t));
+}
+
 static void put_body(struct pebs_batch *batch, const struct pebs_side *side)
 {
 	switch (side->type) {
@@ -144,6 +155,9 @@ static void put_body(struct pebs_batch *batch, const struct pebs_side *side)
 		pebs_put(batch, &side->ksymbol, sizeof(side->ksymbol));
 		pebs_put_string(batch, side->name);
 		break;
+	case PERF_RECORD_TEXT_POKE:
+		put_text_poke(batch, side);
+		break;
 	default:
 		batch->err = pebs_fail(-EINVAL, "cannot build a record of type %u", side->type);
 	}
@@ -164,6 +178,27 @@ int pebs_build_side(struct pebs_batch *batch, const struct perf_event_attr *attr
 	put_body(batch, side);
 	if (attr->sample_id_all)
 		put_trailer(batch, attr->sample_type, &side->sample_id);
+	return pebs_record_end(batch, begun);
+}
+
+int pebs_build_with_body(struct pebs_batch *batch, const struct perf_event_attr *attr,
+			 const struct pebs_side *side, const void *body, size_t size)
+{
+	size_t begun = pebs_record_begin(batch, side->type, side->misc);
+
+	pebs_put(batch, body, size);
+	if (attr->sample_id_all)
+		put_trailer(batch, attr->sample_type, &side->sample_id);
+	return pebs_record_end(batch, begun);
+}
+
+int pebs_build_boundary(struct pebs_batch *batch, bool same_capture)
+{
+	size_t begun = pebs_record_begin(batch, PEBS_RECORD_BOUNDARY,
+					 same_capture ? PEBS_MISC_SAME_CAPTURE : 0);
+
+	pebs_put_u64(batch, PEBS_NOTE_BOUNDARY);
+	pebs_put(batch, NULL, PEBS_MIN_NOTE_SIZE - (batch->size - begun));
 	return pebs_record_end(batch, begun);
 }
 

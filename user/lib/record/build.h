@@ -28,13 +28,27 @@ int pebs_record_end(struct pebs_batch *batch, size_t begun);
 
 /*
  * Appends @side, with the trailer that @attr implies, taken from @side->sample_id. Its type is one
- * of MMAP, MMAP2, COMM, FORK, EXIT, LOST, LOST_SAMPLES, THROTTLE, UNTHROTTLE, AUX and KSYMBOL.
- * An MMAP2 carries its build id if it has one, and else its inode.
+ * of MMAP, MMAP2, COMM, FORK, EXIT, LOST, LOST_SAMPLES, THROTTLE, UNTHROTTLE, AUX, KSYMBOL and
+ * TEXT_POKE. An MMAP2 carries its build id if it has one, and else its inode.
  *
  * To move a record to another event's layout, decode it and build it again.
  */
 int pebs_build_side(struct pebs_batch *batch, const struct perf_event_attr *attr,
 		    const struct pebs_side *side);
+
+/* Appends a record of any type, with @side's type, misc and trailer around @body. */
+int pebs_build_with_body(struct pebs_batch *batch, const struct perf_event_attr *attr,
+			 const struct pebs_side *side, const void *body, size_t size);
+
+/*
+ * build-sample.c: appends @sample with the fields of @attr, which must agree with its own event.
+ * A task or CPU that it lacks is all ones, a call chain is just its IP, and the rest is zero.
+ */
+int pebs_build_sample(struct pebs_batch *batch, const struct perf_event_attr *attr,
+		      const struct pebs_sample *sample);
+
+/* Appends a PEBS_RECORD_BOUNDARY. */
+int pebs_build_boundary(struct pebs_batch *batch, bool same_capture);
 
 /* Appends the map of a kernel whose _text is at @start. */
 int pebs_build_kernel_map(struct pebs_batch *batch, const struct perf_event_attr *attr,

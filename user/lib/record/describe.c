@@ -47,11 +47,13 @@ int pebs_stream_add_event(struct pebs_stream *stream, const struct perf_event_at
 	pebs_layout_init(&event->layout, &event->attr);
 	event->index = stream->events.count;
 	stream->events.at[stream->events.count++] = event;
+	stream->event_changes++;
 	return event->index;
 }
 
 int pebs_stream_name_event(struct pebs_stream *stream, unsigned int event, const char *name)
 {
+	stream->event_changes++;
 	return replace_text(&stream->events.at[event]->name, name);
 }
 
@@ -90,6 +92,7 @@ int pebs_stream_add_id(struct pebs_stream *stream, unsigned int event, uint64_t 
 	*listed = id;
 	*pebs_stream_slot(stream, id) = (struct pebs_id_slot){ id, owner };
 	stream->nr_ids++;
+	stream->event_changes++;
 	return 0;
 }
 
@@ -186,6 +189,15 @@ int pebs_stream_add_build_id(struct pebs_stream *stream, const char *path, uint1
 	entry->size = MIN(size, sizeof(entry->id));
 	memcpy(entry->id, id, entry->size);
 	return pebs_hash_add(&stream->build_id_by_path, pebs_hash_bytes(path, length), entry);
+}
+
+int pebs_stream_add_inputs(struct pebs_stream *stream, const struct pebs_stream *source)
+{
+	if (pebs_array_reserve(&stream->inputs, stream->inputs.count + source->inputs.count))
+		return -ENOMEM;
+	for (size_t i = 0; i < source->inputs.count; i++)
+		stream->inputs.at[stream->inputs.count++] = source->inputs.at[i];
+	return 0;
 }
 
 int pebs_stream_add_unknown_event(struct pebs_stream *stream, uint64_t fields)

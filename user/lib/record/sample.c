@@ -76,6 +76,23 @@ void pebs_layout_init(struct pebs_layout *layout, const struct perf_event_attr *
 	layout->fixed = !(layout->fields & (PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_AUX));
 }
 
+static bool both_have(const struct perf_event_attr *a, const struct perf_event_attr *b,
+		      uint64_t field)
+{
+	return a->sample_type & b->sample_type & field;
+}
+
+bool pebs_attrs_agree(const struct perf_event_attr *a, const struct perf_event_attr *b)
+{
+	return (!both_have(a, b, PERF_SAMPLE_READ) || a->read_format == b->read_format) &&
+	       (!both_have(a, b, PERF_SAMPLE_BRANCH_STACK) ||
+		a->branch_sample_type == b->branch_sample_type) &&
+	       (!both_have(a, b, PERF_SAMPLE_REGS_USER) ||
+		a->sample_regs_user == b->sample_regs_user) &&
+	       (!both_have(a, b, PERF_SAMPLE_REGS_INTR) ||
+		a->sample_regs_intr == b->sample_regs_intr);
+}
+
 static uint64_t take_field(struct pebs_cursor *in, const struct pebs_sample *sample, uint64_t field)
 {
 	return sample->fields & field ? pebs_take_u64(in) : 0;

@@ -23,6 +23,9 @@ struct pebs_layout {
 /* @attr must outlive @layout. */
 void pebs_layout_init(struct pebs_layout *layout, const struct perf_event_attr *attr);
 
+/* Whether the fields that the samples of both have are laid out alike. */
+bool pebs_attrs_agree(const struct perf_event_attr *a, const struct perf_event_attr *b);
+
 /* Fills all of @sample, which has our own size, with 0 for its event. */
 int pebs_sample_decode(const struct perf_event_attr *attr, const struct perf_event_header *record,
 		       struct pebs_sample *sample);

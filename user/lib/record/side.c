@@ -51,6 +51,17 @@ static void take_trailer(struct pebs_cursor *body, const struct perf_event_attr 
 		id->id = pebs_take_u64(&in);
 }
 
+struct pebs_cursor pebs_side_split(const struct perf_event_attr *attr,
+				   const struct perf_event_header *record,
+				   struct pebs_sample_id *id)
+{
+	struct pebs_cursor body = pebs_cursor_in(record);
+
+	*id = (struct pebs_sample_id){ 0 };
+	take_trailer(&body, attr, id);
+	return body;
+}
+
 static void take_task(struct pebs_cursor *in, struct pebs_side *side)
 {
 	side->pid = pebs_take_u32(in);

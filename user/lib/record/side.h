@@ -3,6 +3,7 @@
 #ifndef PEBS_RECORD_SIDE_H
 #define PEBS_RECORD_SIDE_H
 
+#include "record/cursor.h"
 #include "record/types.h"
 
 /* The last type whose layout we know. */
@@ -10,6 +11,11 @@
 
 /* The bytes of the sample_id trailer; 0 without attr.sample_id_all. */
 size_t pebs_trailer_size(const struct perf_event_attr *attr);
+
+/* Reads the trailer of any of the kernel's records but a sample, and gives the rest of its body. */
+struct pebs_cursor pebs_side_split(const struct perf_event_attr *attr,
+				   const struct perf_event_header *record,
+				   struct pebs_sample_id *id);
 
 /* Fills all of @side, which has our own size, with 0 for its event. */
 int pebs_side_decode(const struct perf_event_attr *attr, const struct perf_event_header *record,

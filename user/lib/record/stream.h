@@ -64,6 +64,7 @@ struct pebs_id_slot {
 struct pebs_stream {
 	const struct pebs_stream_ops *ops;
 	PEBS_ARRAY(struct pebs_stream_event *) events;
+	uint64_t event_changes; /* counts the new events, names and ids */
 	PEBS_ARRAY(struct pebs_fact) facts;
 	PEBS_ARRAY(struct pebs_build_id *) build_ids;
 	struct pebs_hash build_id_by_path;
@@ -113,6 +114,21 @@ int pebs_stream_add_build_id(struct pebs_stream *stream, const char *path, uint1
 /* The build id noted for @path, or NULL. */
 const struct pebs_build_id *pebs_stream_build_id(const struct pebs_stream *stream,
 						 const char *path);
+
+static inline bool pebs_build_id_equal(const struct pebs_build_id *a, const struct pebs_build_id *b)
+{
+	return !memcmp(a->id, b->id, sizeof(a->id));
+}
+
+/* The path of a map's build id. The kernel's map is named after the symbol that it starts at. */
+static inline const char *pebs_listed_path(const char *map_name)
+{
+	return strncmp(map_name, PEBS_KERNEL_NAME, strlen(PEBS_KERNEL_NAME)) ? map_name :
+									       PEBS_KERNEL_NAME;
+}
+
+/* Notes that @stream reads the files that @source does. */
+int pebs_stream_add_inputs(struct pebs_stream *stream, const struct pebs_stream *source);
 
 /* Drops the events, facts, build ids and features. */
 void pebs_stream_forget(struct pebs_stream *stream);
