@@ -4,6 +4,7 @@
 #define PEBS_RECORD_H
 
 struct pebs_stream;
+struct pebs_decoder_options;
 
 /* Registers in the order of their bits in @mask. */
 struct pebs_regs {
@@ -142,6 +143,9 @@ int pebs_side_parse(const struct perf_event_attr *attr, const struct perf_event_
  *
  * Bare samples come as the SIMPLE_PEBS_RECORD_IPS of <simple-pebs.h>, and belong to event 0. Such
  * a run's CPU is UINT32_MAX where it is not known.
+ *
+ * From a file, each member of a group that was sampled through its leader has samples of its own,
+ * and deferred call chains are part of their samples.
  */
 int pebs_stream_read(struct pebs_stream *stream, const void **records, size_t *bytes);
 
@@ -176,6 +180,13 @@ const char *pebs_stream_fact_key(const struct pebs_stream *stream, unsigned int 
 
 /* How far a file has been read, from 0 to 1; negative if its length is unknown. */
 double pebs_stream_progress(const struct pebs_stream *stream);
+
+/*
+ * Opens a stream for a writer, with the samples of @in that pass the filters of @options, and all
+ * of its other records. The samples have no @read. Close it before @in.
+ */
+int pebs_stream_filter(struct pebs_stream **stream, struct pebs_stream *in,
+		       const struct pebs_decoder_options *options);
 
 void pebs_stream_close(struct pebs_stream *stream);
 
