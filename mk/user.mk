@@ -4,7 +4,7 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
 PEBS_CPPFLAGS := -D_GNU_SOURCE -DPEBS_VERSION='"$(VERSION)"' -Iinclude
-PEBS_LIBS := -ldw -lelf -liberty -lZydis -lzstd -lz -llzma -lm -pthread
+PEBS_LIBS := -ldw -lelf -liberty -lZydis -lzstd -lz -llzma -ldl -lm -pthread
 
 # Vendor event names need libpfm4. Raw codes and sysfs names work without it.
 LIBPFM ?= $(shell $(CC) -E -include perfmon/pfmlib.h -xc /dev/null >/dev/null 2>&1 && echo 1)

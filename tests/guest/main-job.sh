@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # The main job from end to end: insmod, dumper, histogram, toperf and perf.
-# machines: skylake/6.12
+# machines: skylake/6.12 skylake/5.10
 # shellcheck shell=bash source=support/capture.sh
 . "$TOP/tests/guest/support/capture.sh"
 
