@@ -117,3 +117,36 @@ needs_root() {
 	run -0 "$ROOT/build/examples/self-count"
 	[[ ${lines[0]} =~ ^\ +100[0-9]\ page-faults && ${lines[1]} =~ [1-9][0-9]*\ task-clock ]]
 }
+
+@test "stat -r prints means and their standard error, in the columns of perf stat" {
+	# Each run fills a megabyte more than the last.
+	# shellcheck disable=SC2016 # the command expands it
+	local grow=(bash -c 'echo >>runs; printf -v text "%$(($(wc -l <runs) << 20))s" ""; exit 3')
+	local mean error
+
+	for _ in 1 2 3; do
+		run -3 pebs stat -x, -o one -e faults -- "${grow[@]}"
+		column one faults 1 >>each
+	done
+	rm runs
+	run -3 pebs stat -x, -o ours -r 3 -e faults -- "${grow[@]}"
+	[[ $(wc -l <runs) == 3 && $(wc -l <ours) == 1 ]]
+	mean=$(column ours faults 1) error=$(column ours faults 4)
+	cat each ours
+	awk -v mean="$mean" -v error="${error%\%}" '{ sum += $1; squares += $1 * $1 } END {
+		due = 100 * sqrt((squares - sum * sum / 3) / 2 / 3) / (sum / 3)
+		exit !(due > 5 && (mean * 3 / sum - 1) ^ 2 < 0.03 ^ 2 && (error - due) ^ 2 < 1) }' each
+	perf stat -x, -o theirs -r 3 -e faults -- true
+	[[ $(column theirs faults 4) == *% && $(column ours faults 6) == "$(column theirs faults 6)" ]]
+
+	run -0 pebs stat -r 2 -e faults -- true
+	[[ $output == *faults*'( +- '*' +- '*'the mean of 2 runs' ]]
+	fails_with 2 'needs a command' pebs stat -r 2 -e faults
+}
+
+@test "stat -r 0 runs until interrupted" {
+	# shellcheck disable=SC2016 # the command expands it
+	run -130 pebs stat -x, -o counts -r 0 -e faults -- \
+		sh -c 'echo >>runs; [ "$(wc -l <runs)" -lt 4 ] || kill -INT $PPID'
+	[[ $(wc -l <runs) == 4 && $(wc -l <counts) == 4 ]]
+}

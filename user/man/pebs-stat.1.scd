@@ -57,6 +57,12 @@ If you may not measure the kernel, events count user space, and their names gain
 *-A*, *--no-aggr*
 	Print each CPU by itself.
 
+*-r*, *--repeat* _N_
+	Run _COMMAND_ _N_ times, and print the mean of each count with its standard
+	error. An interrupt ends the series, and leaves out the run that it cut
+	short. With 0, run it until interrupted. With 0 or *-I*, each run is
+	printed by itself.
+
 *-I*, *--interval-print* _MILLISECONDS_
 	Print what each interval added.
 
@@ -65,8 +71,9 @@ If you may not measure the kernel, events count user space, and their names gain
 
 *-x*, *--field-separator* _SEPARATOR_
 	Print CSV in the columns of *perf-stat*(1): the time with *-I*, the CPU
-	with *-A*, and then count, unit, event, nanoseconds on a counter, percent
-	of the time on a counter, metric and the metric's unit.
+	with *-A*, and then count, unit, event, the standard error with *-r*,
+	nanoseconds on a counter, percent of the time on a counter, metric and the
+	metric's unit.
 
 *-o*, *--output* _FILE_
 	Print to _FILE_, or with *-* to standard output. The default is standard
@@ -90,7 +97,8 @@ once or not at all: *{cycles,instructions}:u*.
 	A raw code in hexadecimal.
 
 *MEM_INST_RETIRED.ALL_LOADS*
-	The vendor's name, in a build with libpfm4.
+	Intel's name for a core event: see *pebs-list*(1). A build with libpfm4 also
+	takes its names, as for off-core responses and AMD's events.
 
 *cpu/event=0xcd,umask=1,ldlat=30/*, *msr/tsc/*, *power/energy-pkg/*
 	A PMU in _/sys/bus/event_source/devices_, with terms from its _format_
@@ -116,8 +124,8 @@ events, those are left out, unless *-a* is given.
 Slashes after a PMU or a name may also hold *name=*_TEXT_, *period=*_N_,
 *freq=*_HZ_ and other fields of perf_event_attr: *cycles/period=1000,name=c/u*.
 
-On a hybrid CPU, a generic or raw hardware event is counted once for each core
-type. *cpu_core/cycles/* and *cpu_atom/cycles/* name one. As in perf, a task's
+On a hybrid CPU, a hardware event is counted once for each core type that has
+it. *cpu_core/cycles/* and *cpu_atom/cycles/* name one. As in perf, a task's
 count on one type is scaled up for the time that it ran on the other.
 
 Modifiers follow a colon, or the closing slash:
@@ -146,6 +154,7 @@ count. Otherwise 0 on success, 1 on failure, 2 on wrong usage.
 
 ```
 pebs stat -e '{cycles,instructions}:u' -- gzip -k big
+pebs stat -r 10 -- make -q
 pebs stat -a -I 1000 -x, -e power/energy-pkg/,context-switches
 pebs stat -e uprobe:/lib/x86_64-linux-gnu/libc.so.6:malloc -- ls
 ```

@@ -121,6 +121,7 @@ static void print_count(const struct stat_output *output, const struct stat_read
 	struct metric metric = find_metric(output, reading, event);
 	char value[VALUE_SIZE], number[VALUE_SIZE] = "";
 	bool scaled = count->running_ns < count->enabled_ns;
+	bool varies = reading->runs && reading->runs[event].value.count > 1;
 	double scale;
 	const char *unit = pebs_events_unit(output->events, event, &scale);
 
@@ -128,14 +129,21 @@ static void print_count(const struct stat_output *output, const struct stat_read
 	if (metric.unit)
 		snprintf(number, sizeof(number), "%.3f", metric.value);
 	if (between) {
-		fprintf(output->file, "%s%s%s%s%s%s%" PRIu64 "%s%.2f%s%s%s%s\n", value, between,
-			unit, between, name, between, count->running_ns, between,
+		fprintf(output->file, "%s%s%s%s%s%s", value, between, unit, between, name, between);
+		if (reading->runs)
+			fprintf(output->file, "%.2f%%%s",
+				percent_error(&reading->runs[event].value), between);
+		fprintf(output->file, "%" PRIu64 "%s%.2f%s%s%s%s\n", count->running_ns, between,
 			percent_running(count), between, number, between, metric.unit ?: "");
 		return;
 	}
-	fprintf(output->file, "%18s %-4s %-*s", value, unit, metric.unit || scaled ? 24 : 0, name);
+	fprintf(output->file, "%18s %-4s %-*s", value, unit,
+		metric.unit || scaled || varies ? 24 : 0, name);
 	if (metric.unit)
 		fprintf(output->file, " # %8s %s", number, metric.unit);
+	if (varies)
+		fprintf(output->file, "  ( +- %5.2f%% )",
+			percent_error(&reading->runs[event].value));
 	if (scaled)
 		fprintf(output->file, "  (counted %.2f%% of the time)", percent_running(count));
 	fputc('\n', output->file);
@@ -155,4 +163,16 @@ void print_reading(const struct stat_output *output, const struct stat_reading *
 				output->separator ?: " ");
 		print_count(output, reading, i);
 	}
+}
+
+void print_elapsed(const struct stat_output *output, const struct series *elapsed_ns)
+{
+	fprintf(output->file, "\n%18.9f", elapsed_ns->mean / 1e9);
+	if (elapsed_ns->count > 1)
+		fprintf(output->file,
+			" +- %.9f seconds elapsed  ( +- %5.2f%% ), the mean of %u runs\n",
+			standard_error(elapsed_ns) / 1e9, percent_error(elapsed_ns),
+			elapsed_ns->count);
+	else
+		fputs(" seconds elapsed\n", output->file);
 }

@@ -31,6 +31,7 @@ static const char help[] =
 	"  -G, --cgroup NAME         count the tasks of this cgroup\n"
 	"  -i, --no-inherit          leave out children\n"
 	"  -A, --no-aggr             print each CPU by itself\n"
+	"  -r, --repeat N            run the command N times, and print means; 0 for ever\n"
 	"  -I, --interval-print MS   print what each interval added\n"
 	"      --duration SECONDS    stop after this long\n"
 	"  -x, --field-separator SEP print CSV, in the columns of perf stat\n"
@@ -50,6 +51,7 @@ static const struct option long_options[] = {
 	{ "no-inherit", no_argument, NULL, 'i' },
 	{ "no-aggr", no_argument, NULL, 'A' },
 	{ "interval-print", required_argument, NULL, 'I' },
+	{ "repeat", required_argument, NULL, 'r' },
 	{ "duration", required_argument, NULL, OPTION_DURATION },
 	{ "field-separator", required_argument, NULL, 'x' },
 	{ "output", required_argument, NULL, 'o' },
@@ -63,12 +65,15 @@ struct stat_run {
 	struct stat_output output;
 	const char *path;
 	uint64_t interval_ns, duration_ns;
+	unsigned int repeat; /* 0 for ever */
 	bool each_cpu, verbose;
 
 	struct pebs_counters *counters;
 	int nr_rows;		     /* one for each possible CPU, or one for the sum */
 	struct pebs_count *previous; /* for each row and event, and then room for one reading */
 	uint64_t previous_ns;
+	struct count_series *runs; /* for each row and event; NULL unless means are wanted */
+	struct series elapsed_ns;
 };
 
 static volatile sig_atomic_t interrupted;
@@ -124,6 +129,9 @@ static void take_option(struct stat_run *run, int option)
 	case 'A':
 		run->each_cpu = true;
 		break;
+	case 'r':
+		run->repeat = parse_number("-r", optarg, 0, INT_MAX);
+		break;
 	case 'I':
 		run->interval_ns = parse_number("-I", optarg, 1, INT_MAX) * NSEC_PER_MSEC;
 		break;
@@ -148,7 +156,8 @@ static void parse_arguments(struct stat_run *run, int argc, char **argv)
 	bool all_tasks;
 	int option;
 
-	while ((option = next_option(argc, argv, "+e:p:aC:G:iAI:x:o:v", long_options, help)) != -1)
+	while ((option = next_option(argc, argv, "+e:p:aC:G:iAr:I:x:o:v", long_options, help)) !=
+	       -1)
 		take_option(run, option);
 	if (optind < argc)
 		options->command = argv + optind;
@@ -160,6 +169,8 @@ static void parse_arguments(struct stat_run *run, int argc, char **argv)
 		usage_error("-p does not go with -a, -C or -G");
 	if (run->each_cpu && !all_tasks)
 		usage_error("-A needs -a, -C or -G");
+	if (run->repeat != 1 && !options->command)
+		usage_error("-r needs a command");
 	if (!run->output.events)
 		add_events(run,
 			   all_tasks ? "cpu-clock," DEFAULT_EVENTS : "task-clock," DEFAULT_EVENTS);
@@ -225,11 +236,13 @@ static void subtract(struct pebs_count *count, struct pebs_count *previous)
 		count->state = PEBS_COUNT_NEVER_RAN;
 }
 
+/* Prints what was counted since the last time, or keeps it for the means. */
 static int report(struct stat_run *run)
 {
 	unsigned int nr_events = pebs_events_count(run->output.events);
 	struct pebs_count *counts = run->previous + (size_t)run->nr_rows * nr_events;
-	struct stat_reading reading = { counts, -1, pebs_counters_elapsed(run->counters), 0 };
+	struct stat_reading reading = { .counts = counts,
+					.end_ns = pebs_counters_elapsed(run->counters) };
 
 	reading.length_ns = reading.end_ns - run->previous_ns;
 	run->previous_ns = reading.end_ns;
@@ -241,9 +254,12 @@ static int report(struct stat_run *run)
 		got = pebs_counters_read(run->counters, reading.cpu, counts, nr_events);
 		if (got < 0)
 			return got;
-		for (int i = 0; i < got; i++)
+		for (int i = 0; i < got; i++) {
 			subtract(&counts[i], &run->previous[(size_t)row * nr_events + i]);
-		if (got)
+			if (run->runs)
+				add_run(&run->runs[(size_t)row * nr_events + i], &counts[i]);
+		}
+		if (got && !run->runs)
 			print_reading(&run->output, &reading);
 	}
 	fflush(run->output.file);
@@ -272,31 +288,82 @@ static int follow(struct stat_run *run, int *status)
 	return MIN(ended, 0);
 }
 
-static int count(struct stat_run *run)
+static bool is_table(const struct stat_run *run)
 {
-	bool table = !run->output.separator && !run->interval_ns;
-	int err = pebs_counters_start(&run->counters, run->output.events, &run->options);
-	int status = 0;
+	return !run->output.separator && !run->interval_ns;
+}
 
-	if (err)
-		return options_error(err);
-	if (has_own_file(run) && ftruncate(fileno(run->output.file), 0) && errno != EINVAL)
-		note("%s keeps its old contents: %s", run->path, strerror(errno));
-	if (follow(run, &status))
-		return library_error();
+static void report_means(struct stat_run *run)
+{
+	unsigned int nr_events = pebs_events_count(run->output.events);
+	struct pebs_count *counts = run->previous;
+	struct stat_reading reading = { .counts = counts, .length_ns = run->elapsed_ns.mean };
+
+	if (is_table(run))
+		fputc('\n', run->output.file);
+	for (int row = 0; row < run->nr_rows; row++) {
+		reading.cpu = run->each_cpu ? row : -1;
+		reading.runs = &run->runs[(size_t)row * nr_events];
+		for (unsigned int i = 0; i < nr_events; i++)
+			counts[i] = mean_count(&reading.runs[i]);
+		/* No run has read a CPU that is not counted. */
+		if (reading.runs->seen)
+			print_reading(&run->output, &reading);
+	}
+	if (is_table(run))
+		print_elapsed(&run->output, &run->elapsed_ns);
+}
+
+/* Counts one run, from the start of its counters. Gives the command's wait status. */
+static int count_once(struct stat_run *run, int *status)
+{
+	bool table = is_table(run) && !run->runs;
+	int err;
+
+	memset(run->previous, 0,
+	       sizeof(*run->previous) * run->nr_rows * pebs_events_count(run->output.events));
+	run->previous_ns = 0;
+	err = follow(run, status);
+	/* A run that was cut short would spoil the means of the whole ones. */
+	if (err || (interrupted && run->runs && run->elapsed_ns.count))
+		return err;
 	if (table)
 		fputc('\n', run->output.file);
-	if (report(run))
+	err = report(run);
+	add_to_series(&run->elapsed_ns, (double)run->previous_ns);
+	if (table && !err)
+		print_elapsed(&run->output, &(struct series){ 1, (double)run->previous_ns, 0 });
+	return err;
+}
+
+static int count(struct stat_run *run)
+{
+	int err = 0, status = 0;
+
+	for (unsigned int done = 0; !err && (!done || (done != run->repeat && !interrupted));
+	     done++) {
+		err = pebs_counters_start(&run->counters, run->output.events, &run->options);
+		if (err)
+			return options_error(err);
+		if (!done && has_own_file(run) && ftruncate(fileno(run->output.file), 0) &&
+		    errno != EINVAL)
+			note("%s keeps its old contents: %s", run->path, strerror(errno));
+		err = count_once(run, &status);
+		pebs_counters_close(run->counters);
+		/* Later runs would only repeat them. */
+		pebs_on_warning(NULL, NULL);
+	}
+	if (err)
 		return library_error();
-	if (table)
-		fprintf(run->output.file, "\n%18.9f seconds elapsed\n",
-			(double)run->previous_ns / 1e9);
+	if (run->runs)
+		report_means(run);
 	return interrupted && run->options.command ? 128 + interrupted : exit_status(status);
 }
 
 static int run_stat(int argc, char **argv)
 {
-	struct stat_run run = { .options.size = sizeof(run.options) };
+	struct stat_run run = { .options.size = sizeof(run.options), .repeat = 1 };
+	size_t nr_events;
 	int status;
 
 	parse_arguments(&run, argc, argv);
@@ -305,13 +372,18 @@ static int run_stat(int argc, char **argv)
 		show_attrs(run.output.events);
 	prepare_process(&run);
 	run.nr_rows = run.each_cpu ? sysconf(_SC_NPROCESSORS_CONF) : 1;
-	run.previous = calloc((size_t)(run.nr_rows + 1) * pebs_events_count(run.output.events),
-			      sizeof(*run.previous));
+	nr_events = pebs_events_count(run.output.events);
+	run.previous = calloc((run.nr_rows + 1) * nr_events, sizeof(*run.previous));
+	if (run.repeat > 1 && !run.interval_ns) {
+		run.runs = calloc(run.nr_rows * nr_events, sizeof(*run.runs));
+		if (!run.runs)
+			die("out of memory");
+	}
 	if (!run.previous)
 		die("out of memory");
 
 	status = count(&run);
-	pebs_counters_close(run.counters);
+	free(run.runs);
 	pebs_events_free(run.output.events);
 	free(run.previous);
 	if (has_own_file(&run) && (ferror(run.output.file) || fclose(run.output.file)))
