@@ -13,12 +13,14 @@ test_every_listed_event_samples() {
 	pebs list >events
 	while read -r name rest; do
 		[[ $name ]] || break
+		# The model has one socket, and no far memory.
+		[[ $name != remote-* && $name != far-* ]] || continue
 		[[ $rest == r* && $seen != *" $name "* ]] || continue
 		seen+="$name "
 		dump -C 0 -e "$name:u" -c 1024 -- taskset -c 0 landmarks 100
 		assert_between "$SAMPLES" 20 1600 "the samples of $name"
 	done <events
-	assert_match "$seen" 'cycles instructions .*branches .*loads stores'
+	assert_match "$seen" 'cycles instructions .*branches .*loads stores .*taken-branches'
 }
 
 test_perf_mem_report_reads_loads_and_stores() {
@@ -31,13 +33,21 @@ test_perf_mem_report_reads_loads_and_stores() {
 	assert_grep "of event 'mem-stores:u'" table
 }
 
-test_vendor_names_work() {
+test_intels_names_work() {
 	needs_chip skylake icelake sapphirerapids
-	pebs list --vendor all_loads >events
-	assert_grep 'MEM_INST_RETIRED.ALL_LOADS' events
+	pebs list 'all_loads' 'LATENCY_GT_3?' >events
+	assert_grep '^  MEM_INST_RETIRED.ALL_LOADS +r81d0 \(-d: address\)' events
+	assert_grep '^  MEM_TRANS_RETIRED.LOAD_LATENCY_GT_32 +r1cd with ldlat=32 ' events
 	dump -d -e mem_inst_retired.all_loads:u -c 1009 -- split3 5
 	count_by sym,data
 	assert_near "$(samples_in 'sixty sixty_cell.*')" 594 1 "the loads of sixty"
+	# Of the model's four latencies, two are above the threshold.
+	dump -d -e MEM_TRANS_RETIRED.LOAD_LATENCY_GT_32:u -c 1009 -- landmarks 100
+	samples -i data -F weight,sym | grep -w tour | sort -u >latencies
+	assert_eq "$(wc -l <latencies)" 2 "the number of latencies"
+	pebs stat -v -e inst_retired.any:u,mem_trans_retired.load_latency_gt_32 -- true 2>attrs
+	assert_grep 'any:u: type=4,config=0xc0,' attrs
+	assert_grep 'gt_32: type=4,config=0x1cd,config1=0x20' attrs
 }
 
 test_branch_stacks_and_vector_registers() {

@@ -34,6 +34,15 @@ test_a_raw_code_can_name_its_core_type() {
 	fails_with 1 'none of the CPUs to sample' dumper -C 0 -e cpu_atom/event=0xc2/ -- true
 }
 
+test_intels_name_has_each_core_types_code() {
+	needs_chip alderlake meteorlake lunarlake
+	pebs stat -v -e br_inst_retired.near_taken,mem_uops_retired.all_loads -- true 2>attrs
+	assert_grep 'cpu_core/br_inst_retired.near_taken/: .*config=0x20c4' attrs
+	assert_grep 'cpu_atom/br_inst_retired.near_taken/: .*config=0xc0c4' attrs
+	assert_grep 'cpu_atom/mem_uops_retired.all_loads/: .*config=0x81d0' attrs
+	refute_grep 'cpu_core/mem_uops' attrs
+}
+
 test_a_list_of_cpus_may_have_holes() {
 	needs_cpus 4
 	# shellcheck disable=SC2016 # the command expands it

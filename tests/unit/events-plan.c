@@ -22,6 +22,7 @@
 enum model {
 	NEHALEM = 0x1a,
 	SANDY_BRIDGE = 0x2a,
+	SILVERMONT = 0x37,
 	IVY_BRIDGE = 0x3a,
 	HASWELL = 0x3f,
 	BROADWELL = 0x4f,
@@ -31,6 +32,7 @@ enum model {
 	SAPPHIRE_RAPIDS = 0x8f,
 	METEOR_LAKE = 0xaa,
 	GRANITE_RAPIDS = 0xad,
+	ALDER_LAKE_N = 0xbe,
 	UNKNOWN = 0xf1,
 };
 
@@ -114,6 +116,8 @@ static void the_default_event_suits_the_core(void **state)
 	assert_int_equal(events[0].counter, FIXED_0);
 	assert_int_equal(events[0].config, 0);
 	assert_int_equal(events[0].period, 100003);
+	use_chip(SILVERMONT, 0x1);
+	assert_string_equal(pebs_sampled_default(&chip), "branches:pp");
 	use_chip(UNKNOWN, FOUR_COUNTERS);
 	accepts(pebs_sampled_default(&chip));
 	refuses("loads", "give a raw code");
@@ -189,6 +193,7 @@ static void errata_are_observed(void **state)
 	assert_int_equal(plans[0].setup_flags, SIMPLE_PEBS_SETUP_PRIME_COUNTERS);
 	use_chip(SANDY_BRIDGE, FOUR_COUNTERS);
 	refuses("mem-loads,uops", "only by itself");
+	refuses("instructions,branches", "'instructions' only by itself");
 	assert_int_equal(pebs_core_min_microcode(0x206d7), 0x70c);
 	assert_int_equal(pebs_core_min_microcode(0x306a9), 0);
 }
@@ -220,6 +225,120 @@ static void a_refusal_names_the_nearest_event(void **state)
 	refuses("uops/freq=99/", "by period");
 	use_chip(GOLDMONT, 0x1);
 	refuses("mem-loads", "Goldmont cannot sample it precisely; the nearest is loads");
+}
+
+static void use_nova_lake(uint32_t core_id)
+{
+	use_chip(UNKNOWN, ALL_COUNTERS);
+	assert_true(pebs_core_find(&chip.types[0].core, 0x300f10, core_id | 5));
+	chip.types[0].known = true;
+}
+
+static void intels_names_take_terms_and_any_case(void **state)
+{
+	(void)state;
+	use_chip(SAPPHIRE_RAPIDS, ALL_COUNTERS);
+	accepts("mem_trans_retired:store_sample:u,UOPS_RETIRED.MS/period=1009/");
+	assert_int_equal(events[0].config, 0x02cd);
+	assert_int_equal(events[1].extra, 8);
+	assert_int_equal(events[1].period, 1009);
+	accepts("cpu/ldlat=50,MEM_TRANS_RETIRED.LOAD_LATENCY_GT_32/");
+	assert_int_equal(events[0].extra, 50);
+	assert_int_equal(sampled.at[0].event.attr.precise_ip, 2);
+	use_chip(ICE_LAKE, ALL_COUNTERS);
+	accepts("MEM_LOAD_MISC_RETIRED.UC");
+	assert_int_equal(events[0].config, 0x04d4);
+
+	chip = (struct pebs_chip){ .precise = true };
+	add_core(METEOR_LAKE, BIG | 2, ALL_COUNTERS);
+	add_core(METEOR_LAKE, SMALL | 2, ALL_COUNTERS);
+	accepts("BR_INST_RETIRED.NEAR_TAKEN,MEM_UOPS_RETIRED.ALL_LOADS");
+	assert_int_equal(plans[0].nr_events, 1);
+	assert_int_equal(plans[0].events[0].config, 0x20c4);
+	assert_int_equal(plans[1].events[0].config, 0xc0c4);
+	assert_int_equal(plans[1].events[1].config, 0x81d0);
+	refuses("cpu_core/MEM_UOPS_RETIRED.ALL_LOADS/", "Redwood Cove has no such event");
+}
+
+static void raw_codes_follow_intels_list(void **state)
+{
+	(void)state;
+	use_chip(SAPPHIRE_RAPIDS, ALL_COUNTERS);
+	refuses("loads,loads,stores,stores,r60006a3", "do not fit");
+	use_chip(ICE_LAKE, ALL_COUNTERS);
+	accepts("branches,r40cc");
+	assert_int_equal(events[1].counter, 0);
+	use_nova_lake(BIG);
+	accepts("r10a4:pp");
+	assert_int_equal(events[0].counter, 3);
+	use_chip(ALDER_LAKE_N, ALL_COUNTERS);
+	accepts("r20d2,r40d2");
+	assert_false((events[0].flags | events[1].flags) & SIMPLE_PEBS_EVENT_NO_ADDRESS);
+	use_chip(SKYLAKE, FOUR_COUNTERS);
+	refuses("rc4:pp", "no PEBS records on Skylake; the nearest precise event is branches");
+	accepts("cycles:ppp");
+	assert_int_equal(events[0].config, 0x108001c0);
+	assert_int_equal(events[0].counter, 1);
+}
+
+static void memory_tiers_have_portable_names(void **state)
+{
+	(void)state;
+	use_chip(GRANITE_RAPIDS, ALL_COUNTERS);
+	accepts("local-dram-loads,remote-dram-loads,far-loads,remote-far-loads");
+	assert_int_equal(events[0].config, 0x01d3);
+	assert_int_equal(events[1].config, 0x02d3);
+	assert_int_equal(events[2].config, 0x80d1);
+	assert_int_equal(events[3].config, 0x10d3);
+	assert_false(events[3].flags & SIMPLE_PEBS_EVENT_NO_ADDRESS);
+	use_chip(HASWELL, FOUR_COUNTERS);
+	accepts("remote-dram-loads");
+	assert_int_equal(events[0].config, 0x04d3);
+	refuses("far-loads", "the nearest is l3-miss-loads");
+	use_nova_lake(BIG);
+	refuses("l3-miss-loads", "add --source perf");
+	assert_int_equal(pebs_sampled_attr(sampled.at, 0).config, 0x01d6);
+	assert_int_equal(pebs_sampled_attr(sampled.at, 0).config1, 0xff03f000000001);
+}
+
+static void no_term_is_dropped(void **state)
+{
+	(void)state;
+	use_chip(SKYLAKE, FOUR_COUNTERS);
+	accepts("loads/sample_type=ip|tid/");
+	refuses("loads/sample_type=ip|addr/", "sample_type=addr cannot be set for one event");
+	refuses("cpu-clock/branch_sample_type=any/", "branch_sample_type=any cannot be set");
+	refuses("loads/wakeup_events=1/", "the driver has no wakeup_events=1");
+}
+
+static void a_guest_avoids_the_hosts_fixed_counters(void **state)
+{
+	(void)state;
+	use_chip(ICE_LAKE, 0xff);
+	chip.types[0].info.flags |= SIMPLE_PEBS_INFO_GUEST;
+	accepts(pebs_sampled_default(&chip));
+	assert_int_equal(events[0].config, 0x02c2);
+	refuses("instructions", "the host would move it");
+	refuses("cycles", "the host would move it");
+	accepts("branches,loads,uops");
+	assert_int_equal(events[1].counter, 0);
+	assert_int_equal(events[0].counter, 1);
+	assert_int_equal(events[2].counter, 2);
+}
+
+static void counter_3_is_left_to_transactions(void **state)
+{
+	const uint32_t force_abort = BIT(13), always_abort = BIT(11);
+	struct simple_pebs_info info = { .counters = FOUR_COUNTERS,
+					 .pebs_counters = FOUR_COUNTERS };
+
+	(void)state;
+	chip = (struct pebs_chip){};
+	assert_int_equal(pebs_chip_add_cpu(&chip, &info, force_abort), 0);
+	assert_int_equal(chip.types[0].info.pebs_counters, 0x7);
+	chip = (struct pebs_chip){};
+	assert_int_equal(pebs_chip_add_cpu(&chip, &info, force_abort | always_abort), 0);
+	assert_int_equal(chip.types[0].info.pebs_counters, 0xf);
 }
 
 static void each_core_type_has_its_own_code(void **state)
@@ -255,7 +374,8 @@ static void a_new_product_is_known_by_its_core(void **state)
 static union perf_mem_data_src source_of(uint64_t word)
 {
 	const struct simple_pebs_source_map *map = &events[0].source;
-	uint64_t code = word & map->code_mask;
+	bool has_bit_8 = events[0].flags & SIMPLE_PEBS_EVENT_SOURCE_BIT_8;
+	uint64_t code = (word & map->code_mask) | (has_bit_8 ? word >> 4 & 0x10 : 0);
 	uint64_t value = code < ARRAY_SIZE(map->code) ? map->code[code] : map->other;
 
 	for (size_t i = 0; i < ARRAY_SIZE(map->rule); i++)
@@ -276,7 +396,7 @@ static void data_sources_follow_the_core(void **state)
 	accepts("stores");
 	assert_int_equal(source_of(0).val, 0x1e05080184);
 
-	use_chip(0xbe, ALL_COUNTERS); /* Gracemont swaps the two flags */
+	use_chip(ALDER_LAKE_N, ALL_COUNTERS); /* Gracemont swaps the two flags */
 	accepts("mem-stores");
 	assert_int_equal(source_of(0x11).mem_lock, PERF_MEM_LOCK_LOCKED);
 	assert_true(source_of(0x21).mem_dtlb & PERF_MEM_TLB_MISS);
@@ -288,6 +408,19 @@ static void data_sources_follow_the_core(void **state)
 	assert_int_equal(source_of(0x05).mem_lvl_num, PERF_MEM_LVLNUM_L2);
 	assert_int_equal(source_of(0x81).mem_lvl_num, PERF_MEM_LVLNUM_NA);
 	assert_int_equal(source_of(0x2001).mem_blk, PERF_MEM_BLK_ADDR);
+
+	use_nova_lake(BIG); /* bit 8 tells that the load missed the second-level cache */
+	accepts("mem-loads");
+	assert_int_equal(source_of(0x008).mem_lvl_num, PERF_MEM_LVLNUM_L2);
+	assert_int_equal(source_of(0x108).mem_lvl_num, PERF_MEM_LVLNUM_RAM);
+	assert_int_equal(source_of(0x122).mem_lvl_num, PERF_MEM_LVLNUM_L3);
+	assert_int_equal(source_of(0x122).mem_snoop, PERF_MEM_SNOOP_HITM);
+	assert_int_equal(source_of(0x005).mem_lvl_num, PERF_MEM_LVLNUM_NA);
+	assert_true(source_of(0x119).mem_remote && !source_of(0x109).mem_remote);
+	assert_true(source_of(0x802).mem_dtlb & PERF_MEM_TLB_MISS);
+	use_nova_lake(SMALL);
+	accepts("mem-loads");
+	assert_int_equal(source_of(0x002).mem_lvl_num, PERF_MEM_LVLNUM_LFB);
 }
 
 int main(void)
@@ -301,6 +434,12 @@ int main(void)
 		cmocka_unit_test(errata_are_observed),
 		cmocka_unit_test(a_leaking_event_has_its_counter_on_both_threads),
 		cmocka_unit_test(a_refusal_names_the_nearest_event),
+		cmocka_unit_test(intels_names_take_terms_and_any_case),
+		cmocka_unit_test(raw_codes_follow_intels_list),
+		cmocka_unit_test(memory_tiers_have_portable_names),
+		cmocka_unit_test(no_term_is_dropped),
+		cmocka_unit_test(a_guest_avoids_the_hosts_fixed_counters),
+		cmocka_unit_test(counter_3_is_left_to_transactions),
 		cmocka_unit_test(each_core_type_has_its_own_code),
 		cmocka_unit_test(a_new_product_is_known_by_its_core),
 		cmocka_unit_test(data_sources_follow_the_core),

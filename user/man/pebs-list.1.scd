@@ -8,7 +8,7 @@ pebs-list - list the events that this machine offers
 
 # SYNOPSIS
 
-*pebs list* [*--vendor*] [_WORD_]
+*pebs list* [*--vendor*] [_PATTERN_...]
 
 # DESCRIPTION
 
@@ -19,14 +19,26 @@ if it can, and perf otherwise.
 Then come the events that only *pebs stat* and *dumper --source perf* take:
 software events, generic hardware events, and those of each PMU in sysfs.
 
-With a _WORD_, it shows the events that have it in their name or meaning, in any
-case.
+With a _PATTERN_, it searches these and Intel's names for this CPU. A pattern
+matches any part of a name or meaning, in any case, and may hold the shell's
+wildcards.
+
+# INTEL'S NAMES
+
+The tools hold the name, code and counters of each core event in Intel's lists,
+from Nehalem to Nova Lake, but not Intel's descriptions; *perf list* has those.
+A name may be in any case, and take terms and modifiers:
+*mem_trans_retired.load_latency_gt_32/period=1009/u*. On a hybrid CPU it means
+the event of each core type that has one, unless a type is named:
+*cpu_atom/br_inst_retired.near_taken/*.
+
+Off-core response events are left out. A build with libpfm4 takes its names for
+them, and its other names too.
 
 # OPTIONS
 
 *--vendor*
-	Show the precise events by Intel's names instead. This needs a libpfm4 that
-	knows the CPU.
+	Show only the precise events by Intel's names.
 
 *-h*, *--help*
 	Show a summary.
@@ -39,7 +51,7 @@ case.
 
 ```
 pebs list load
-pebs list --vendor l3_miss
+pebs list 'mem_load\*dram' near_taken
 ```
 
 # SEE ALSO

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* pebs list: the events that this machine offers. */
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +10,12 @@
 #define OPTION_VENDOR 256
 
 static const char help[] =
-	"usage: pebs list [--vendor] [WORD]\n"
+	"usage: pebs list [--vendor] [PATTERN...]\n"
 	"\n"
-	"Lists the events that this machine offers, or those with WORD in their name or meaning.\n"
+	"Lists the portable and generic events of this machine. With a PATTERN, searches those and\n"
+	"Intel's names for this CPU. It matches part of a name or meaning, and may hold * ? and [].\n"
 	"\n"
-	"      --vendor   list the precise events by Intel's names instead\n"
+	"      --vendor   list only the precise events by Intel's names\n"
 	"\n"
 	"-e also takes raw codes (r1c2:pp), terms (cpu/event=0xcd,umask=1,ldlat=30/) and\n"
 	"tracepoints (sched:sched_switch). The modifiers :u and :k mean user or kernel code only.\n";
@@ -24,20 +26,26 @@ static const struct option options[] = {
 };
 
 struct listing {
-	const char *word;
+	char **patterns; /* ends with NULL */
+	bool vendor_only;
 	char group[256];
+	uint32_t kind;
 	unsigned int offered, shown;
 };
 
 static void print_heading(struct listing *listing, const struct pebs_offer *entry)
 {
-	if (listing->shown++ && !strcmp(listing->group, entry->group))
+	if (listing->shown++ && listing->kind == entry->kind &&
+	    !strcmp(listing->group, entry->group))
 		return;
 	snprintf(listing->group, sizeof(listing->group), "%s", entry->group);
+	listing->kind = entry->kind;
 	if (listing->shown > 1)
 		putchar('\n');
 	if (entry->kind == PEBS_OFFER_PERF)
 		printf("For pebs stat and --source perf, %s:\n", entry->group);
+	else if (entry->kind == PEBS_OFFER_VENDOR)
+		printf("Precise events of %s, by Intel's names:\n", entry->group);
 	else
 		printf("Precise events of %s:\n", entry->group);
 }
@@ -52,45 +60,78 @@ static const char *data_fields(uint64_t fields)
 	return fields ? " (-d: address)" : "";
 }
 
+static bool matches(const char *pattern, const struct pebs_offer *entry)
+{
+	char anywhere[512];
+
+	snprintf(anywhere, sizeof(anywhere), "*%s*", pattern);
+	return !fnmatch(anywhere, entry->name, FNM_CASEFOLD) ||
+	       !fnmatch(anywhere, entry->meaning, FNM_CASEFOLD);
+}
+
+static bool is_intel_name(const struct pebs_offer *entry)
+{
+	return entry->kind != PEBS_OFFER_PORTABLE && entry->code;
+}
+
+/* Intel's names are hundreds, so they show only when asked for. */
+static bool is_wanted(const struct listing *listing, const struct pebs_offer *entry)
+{
+	for (char **pattern = listing->patterns; *pattern; pattern++)
+		if (matches(*pattern, entry))
+			return true;
+	return !listing->patterns[0] && (listing->vendor_only || !is_intel_name(entry));
+}
+
 static void print_entry(const struct pebs_offer *entry, void *context)
 {
 	struct listing *listing = context;
 
 	listing->offered++;
-	if (!strcasestr(entry->name, listing->word) && !strcasestr(entry->meaning, listing->word))
+	if (!is_wanted(listing, entry))
 		return;
 	print_heading(listing, entry);
 	if (entry->kind == PEBS_OFFER_PORTABLE)
-		printf("  %-14s r%-9" PRIx64 " %s%s\n", entry->name, entry->code, entry->meaning,
+		printf("  %-17s r%-9" PRIx64 " %s%s\n", entry->name, entry->code, entry->meaning,
+		       data_fields(entry->fields));
+	else if (is_intel_name(entry))
+		printf("  %-48s r%" PRIx64 "%s%s%s\n", entry->name, entry->code,
+		       entry->meaning[0] ? " with " : "", entry->meaning,
 		       data_fields(entry->fields));
 	else if (entry->meaning[0])
-		printf("  %-*s %s%s\n", entry->kind == PEBS_OFFER_VENDOR ? 44 : 25, entry->name,
-		       entry->meaning, data_fields(entry->fields));
+		printf("  %-25s %s%s\n", entry->name, entry->meaning, data_fields(entry->fields));
 	else
 		printf("  %s\n", entry->name);
 }
 
+static int list_all_kinds(struct listing *listing)
+{
+	int err = pebs_list_events(PEBS_OFFER_PORTABLE, print_entry, listing);
+
+	if (!err && !listing->offered && !listing->patterns[0]) {
+		puts("This machine has no precise events: 'pebs doctor' says why.");
+		listing->shown++;
+	}
+	err = err ?: pebs_list_events(PEBS_OFFER_VENDOR, print_entry, listing);
+	return err ?: pebs_list_events(PEBS_OFFER_PERF, print_entry, listing);
+}
+
 static int run_list(int argc, char **argv)
 {
-	enum pebs_offer_kind kind = PEBS_OFFER_PORTABLE;
 	struct listing listing = {};
 
 	while (next_option(argc, argv, "", options, help) != -1)
-		kind = PEBS_OFFER_VENDOR;
-	if (argc - optind > 1)
-		usage_error("give one word at most");
-	listing.word = argv[optind] ?: "";
+		listing.vendor_only = true;
+	listing.patterns = argv + optind;
 
-	if (pebs_list_events(kind, print_entry, &listing))
+	if (listing.vendor_only ? pebs_list_events(PEBS_OFFER_VENDOR, print_entry, &listing) :
+				  list_all_kinds(&listing))
 		return library_error();
-	if (!listing.offered && !listing.word[0]) {
-		puts("This machine has no precise events: 'pebs doctor' says why.");
-		listing.shown++;
-	}
-	if (kind == PEBS_OFFER_PORTABLE && pebs_list_events(PEBS_OFFER_PERF, print_entry, &listing))
-		return library_error();
+	if (!listing.offered)
+		die("there is no list of precise events for this CPU: see 'pebs doctor'");
 	if (!listing.shown)
-		die("no event matches '%s'", listing.word);
+		die("no event matches '%s'%s", argv[optind],
+		    argc - optind > 1 ? " or the rest" : "");
 	return EXIT_SUCCESS;
 }
 COMMAND("list", run_list, "List the events that this machine offers");

@@ -9,13 +9,15 @@
 #include "base/io.h"
 #include "base/util.h"
 #include "events/chip.h"
+#include "perf/intel.h"
 #include "perf/pmu.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
 
-#define LEAF_FEATURES	7
-#define TSX_FORCE_ABORT BIT(13) /* in its EDX */
-#define LEAF_BRAND	0x80000002
+#define LEAF_FEATURES	 7
+#define RTM_ALWAYS_ABORT BIT(11) /* in its EDX */
+#define TSX_FORCE_ABORT	 BIT(13)
+#define LEAF_BRAND	 0x80000002
 
 int pebs_chip_open_device(void)
 {
@@ -37,11 +39,7 @@ int pebs_chip_open_device(void)
 
 bool pebs_chip_is_intel(void)
 {
-	unsigned int eax, ebx, ecx, edx;
-
-	__cpuid(0, eax, ebx, ecx, edx);
-	return ebx == signature_INTEL_ebx && ecx == signature_INTEL_ecx &&
-	       edx == signature_INTEL_edx;
+	return pebs_intel_signature();
 }
 
 void pebs_chip_brand(char brand[49])
@@ -65,13 +63,10 @@ int pebs_chip_thread_of(int cpu)
 	return strtol(siblings, NULL, 10) != cpu;
 }
 
-/* The microcode that has this feature uses counter 3 for itself during transactions. */
-static bool counter_3_is_unreliable(void)
+/* Some microcode uses counter 3 for itself during transactions, unless they all abort. */
+static bool counter_3_is_unreliable(uint32_t features)
 {
-	unsigned int eax, ebx, ecx, edx;
-
-	return __get_cpuid_count(LEAF_FEATURES, 0, &eax, &ebx, &ecx, &edx) &&
-	       (edx & TSX_FORCE_ABORT);
+	return (features & TSX_FORCE_ABORT) && !(features & RTM_ALWAYS_ABORT);
 }
 
 static struct pebs_core_type *add_type(struct pebs_chip *chip, const struct simple_pebs_info *info)
@@ -87,7 +82,8 @@ static struct pebs_core_type *add_type(struct pebs_chip *chip, const struct simp
 	return type;
 }
 
-static int add_driver_cpu(struct pebs_chip *chip, const struct simple_pebs_info *info)
+int pebs_chip_add_cpu(struct pebs_chip *chip, const struct simple_pebs_info *info,
+		      uint32_t features)
 {
 	struct pebs_core_type *type = chip->types;
 
@@ -101,7 +97,7 @@ static int add_driver_cpu(struct pebs_chip *chip, const struct simple_pebs_info 
 	if (type == chip->types + chip->count) {
 		chip->hybrid = info->flags & SIMPLE_PEBS_INFO_HYBRID;
 		add_type(chip, info);
-		if (counter_3_is_unreliable())
+		if (counter_3_is_unreliable(features))
 			type->info.counters &= ~BIT(3);
 	}
 	/* A core has more counters while its sibling is disabled. Use those that all have. */
@@ -113,8 +109,10 @@ static int add_driver_cpu(struct pebs_chip *chip, const struct simple_pebs_info 
 
 static int ask_driver(struct pebs_chip *chip, int device, const struct pebs_cpus *cpus)
 {
+	unsigned int eax, ebx, ecx, features = 0;
 	long smt = 0;
 
+	__get_cpuid_count(LEAF_FEATURES, 0, &eax, &ebx, &ecx, &features);
 	memset(chip, 0, sizeof(*chip));
 	chip->precise = true;
 	chip->smt = !pebs_read_number(CPU_FOLDER "/smt/active", &smt) && smt;
@@ -129,7 +127,7 @@ static int ask_driver(struct pebs_chip *chip, int device, const struct pebs_cpus
 					 "the driver has ABI version %u, not %d: load the "
 					 "one that came with these tools",
 					 info.abi_version, SIMPLE_PEBS_ABI_VERSION);
-		err = add_driver_cpu(chip, &info);
+		err = pebs_chip_add_cpu(chip, &info, features);
 		if (err)
 			return err;
 	}
@@ -151,14 +149,15 @@ static void add_perf_pmu(struct pebs_chip *chip, const char *pmu, uint32_t core_
 			 const struct pebs_cpus *cpus)
 {
 	struct simple_pebs_info info = { .core_id = core_id };
-	unsigned int ebx, ecx, edx;
 	char precision[16];
 
+	/* A machine without a PMU has no use for the core's names. */
+	if (pebs_pmu_type(pmu) >= 0)
+		info.signature = pebs_intel_signature();
 	if (!pebs_read_text(precision, sizeof(precision), "%s/%s/caps/max_precise", pebs_pmu_folder,
 			    pmu) &&
-	    precision[0] > '0' && pebs_chip_is_intel()) {
+	    precision[0] > '0' && info.signature) {
 		chip->precise = true;
-		__cpuid(1, info.signature, ebx, ecx, edx);
 		if (precision[0] > '1')
 			info.flags = SIMPLE_PEBS_INFO_EXACT_IP;
 	}

@@ -33,6 +33,10 @@ int pebs_chip_open_device(void);
 int pebs_chip_from_driver(struct pebs_chip *chip, const struct pebs_cpus *cpus);
 void pebs_chip_from_perf(struct pebs_chip *chip, const struct pebs_cpus *cpus);
 
+/* Adds the CPU that the driver describes as @info. @features is EDX of CPUID leaf 7. */
+int pebs_chip_add_cpu(struct pebs_chip *chip, const struct simple_pebs_info *info,
+		      uint32_t features);
+
 /* Fails where the driver must not run, for a reason that it cannot see itself. */
 int pebs_chip_check_hypervisors(void);
 int pebs_chip_check_microcode(uint32_t signature);

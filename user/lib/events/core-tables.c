@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* For each core: the events that can write records, their counters, and the portable names. */
+/*
+ * For each core: the events that can write records, their counters, and the portable names.
+ * Intel's list for the product narrows these rules further: see pebs_core_traits().
+ */
 #include "events/core-tables.h"
 
 /* clang-format off */
@@ -15,7 +18,8 @@
 #define ACCESSES(counters, store)					\
 	{ 0x03ff, 0x01d0, 0x01d0, counters, PEBS_DETAIL_LOAD },		\
 	{ 0x03ff, 0x02d0, 0x02d0, counters, PEBS_DETAIL_##store },	\
-	EVENTS(0xd0, 0xd0, counters, LOAD)
+	{ 0x03ff, 0x03d0, 0x03d0, counters, PEBS_DETAIL_LOAD },		\
+	EVENTS(0xd0, 0xd0, counters, NONE)
 #define THE_REST(counters) EVENTS(0x01, 0xff, counters, NONE)
 
 /* Event 0 with these umasks is how perf and libpfm4 name the fixed counters. */
@@ -23,11 +27,16 @@
 	EXACTLY(0x0100, FIXED(0)), \
 	EXACTLY(0x0200, FIXED(1)), \
 	EXACTLY(0x0300, FIXED(2)), \
-	EXACTLY(0x0400, FIXED(3))
+	EXACTLY(0x0400, FIXED(3)), \
+	EXACTLY(0x0500, FIXED(4)), \
+	EXACTLY(0x0600, FIXED(5)), \
+	EXACTLY(0x0700, FIXED(6))
 
 static const struct pebs_rule unknown_rules[] = { FIXED_COUNTERS, THE_REST(ANY), {} };
 
 static const struct pebs_rule nehalem_rules[] = {
+	EXACTLY(0x00c0, ANY),
+	EXACTLY(0x108000c0, ANY),
 	CODE(0x100b, 0x8, LOAD_LATENCY),
 	EVENTS(0x0b, 0x0b, ANY, NONE),
 	CODE(0x010c, ANY, NONE),
@@ -42,9 +51,16 @@ static const struct pebs_rule nehalem_rules[] = {
 	{},
 };
 
-/* From Sandy Bridge to Skylake, only events at retirement write records. */
+/*
+ * From Sandy Bridge to Skylake, only events at retirement write records. The exact rules are for
+ * the codes that Linux's own precise cycles and instructions use.
+ */
 #define RETIREMENT			\
-	CODE(0x01c0, 0x2, NONE),	\
+	EXACTLY(0x00c0, ANY),		\
+	EXACTLY(0x01c0, 0x2),		\
+	EXACTLY(0x108000c0, ANY),	\
+	EXACTLY(0x108001c0, 0x2),	\
+	EXACTLY(0x108001c2, ANY),	\
 	EVENTS(0xc0, 0xc2, ANY, NONE),	\
 	EVENTS(0xc4, 0xc5, ANY, NONE)
 
@@ -66,6 +82,7 @@ static const struct pebs_rule haswell_rules[] = {
 };
 
 static const struct pebs_rule skylake_rules[] = {
+	EXACTLY(0x02c2, ANY), /* its only listed count of uops */
 	RETIREMENT,
 	CODE(0x01c6, ANY, FRONTEND),
 	EVENTS(0xc8, 0xc9, ANY, NONE),
@@ -85,6 +102,7 @@ static const struct pebs_rule ice_lake_rules[] = {
 	CODE(0x01cd, ANY, LOAD_LATENCY),
 	ACCESSES(0xf, STORE_L1),
 	EVENTS(0xd1, 0xd4, 0xf, LOAD),
+	CODE(0x40cc, 0x1, NONE),
 	CODE(0x04a3, ANY, NONE),
 	CODE(0x10a3, ANY, NONE),
 	CODE(0x14a3, ANY, NONE),
@@ -132,6 +150,7 @@ static const struct pebs_rule golden_cove_rules[] = {
 };
 
 static const struct pebs_rule lion_cove_rules[] = {
+	CODE(0x87d0, ANY, LOAD),
 	COVE_COMMON,
 	EXACTLY(0x00c0, ANY | FIXED(0)),
 	CODE(0x01cd, 0x3fc, LOAD_LATENCY),
@@ -148,6 +167,8 @@ static const struct pebs_rule lion_cove_rules[] = {
 };
 
 static const struct pebs_rule coyote_cove_rules[] = {
+	CODE(0x87d0, ANY, LOAD),
+	EVENTS(0xd6, 0xd6, 0xf, LOAD),
 	COVE_COMMON,
 	EXACTLY(0x00c0, ANY | FIXED(0)),
 	CODE(0x01cd, 0xfc, LOAD_LATENCY),
@@ -161,7 +182,14 @@ static const struct pebs_rule coyote_cove_rules[] = {
 	{},
 };
 
-static const struct pebs_rule silvermont_rules[] = { THE_REST(0x1), {} };
+static const struct pebs_rule silvermont_rules[] = { EXACTLY(0x108000c0, 0x1), THE_REST(0x1), {} };
+
+static const struct pebs_rule knights_landing_rules[] = {
+	EXACTLY(0x108000c0, 0x1),
+	EVENTS(0x03, 0x04, 0x1, LOAD),
+	THE_REST(0x1),
+	{},
+};
 
 /* The driver says which counters write records: Goldmont has one, its successors all. */
 #define MONT_COMMON				\
@@ -169,8 +197,7 @@ static const struct pebs_rule silvermont_rules[] = { THE_REST(0x1), {} };
 	EXACTLY(0x00c0, ANY | FIXED(0)),	\
 	EXACTLY(0x003c, ANY | FIXED(1)),	\
 	ACCESSES(ANY, STORE),			\
-	EVENTS(0xd1, 0xd1, ANY, LOAD),		\
-	EVENTS(0xd3, 0xd4, ANY, LOAD),		\
+	EVENTS(0xd1, 0xd4, ANY, LOAD),		\
 	THE_REST(ANY)
 
 static const struct pebs_rule goldmont_rules[] = { MONT_COMMON, {} };
@@ -193,89 +220,102 @@ static const struct pebs_rule darkmont_rules[] = {
  * The portable events, in the order of enum pebs_portable. Where cycles write no records, an
  * inverted counter mask stands in: "fewer than 16 retired" holds in every cycle.
  *
- *	cycles      insns   uops    branch  misses  loads   stores  latency stores  L3 misses
+ * Those that follow depend on the product, and core.c adds them.
+ *
+ *	cycles      insns   uops    branch  misses  loads   stores  latency stores  L3 miss taken
  */
 #define NEHALEM_EVENTS(misses) \
-	{ 0x108000c0, 0x01c0, 0x01c2, 0x04c4, misses, 0x010b, 0x020b, 0x100b, 0,      0x10cb }
+	{ 0x108000c0, 0x01c0, 0x01c2, 0x04c4, misses, 0x010b, 0x020b, 0x100b, 0,      0x10cb, 0 }
 #define BRIDGE_EVENTS(stores, l3) \
-	{ 0x108001c2, 0x01c0, 0x01c2, 0x04c4, 0x04c5, 0x81d0, 0x82d0, 0x01cd, stores, l3 }
+	{ 0x108001c2, 0x01c0, 0x01c2, 0x04c4, 0x04c5, 0x81d0, 0x82d0, 0x01cd, stores, l3,     0x20c4 }
 #define SKYLAKE_EVENTS \
-	{ 0x108000c0, 0x01c0, 0x02c2, 0x04c4, 0x04c5, 0x81d0, 0x82d0, 0x01cd, 0x82d0, 0x20d1 }
-#define COVE_EVENTS(stores, l3) \
-	{ 0x003c,     0x00c0, 0x02c2, 0x00c4, 0x00c5, 0x81d0, 0x82d0, 0x01cd, stores, l3 }
-#define SILVERMONT_EVENTS \
-	{ 0x108000c0, 0x00c0, 0x10c2, 0x00c4, 0x00c5, 0x4004, 0x8004, 0,      0,      0x0404 }
-#define MONT_EVENTS(latency, stores, l3) \
-	{ 0x003c,     0x00c0, 0x00c2, 0x00c4, 0x00c5, 0x81d0, 0x82d0, latency, stores, l3 }
+	{ 0x108000c0, 0x01c0, 0x02c2, 0x04c4, 0x04c5, 0x81d0, 0x82d0, 0x01cd, 0x82d0, 0x20d1, 0x20c4 }
+#define COVE_EVENTS(stores, l3, taken) \
+	{ 0x003c,     0x00c0, 0x02c2, 0x00c4, 0x00c5, 0x81d0, 0x82d0, 0x01cd, stores, l3,     taken }
+#define BONNELL_EVENTS \
+	{ 0x108000c0, 0x00c0, 0,      0,      0x00c5, 0,      0,      0,      0,      0,      0 }
+#define SILVERMONT_EVENTS(insns, taken) \
+	{ 0x108000c0, insns,  0,      0x00c4, 0x00c5, 0,      0,      0,      0,      0x0404, taken }
+#define MONT_EVENTS(latency, stores, l3, taken) \
+	{ 0x003c,     0x00c0, 0x00c2, 0x00c4, 0x00c5, 0x81d0, 0x82d0, latency, stores, l3,    taken }
 
-#define OLD_CORE PEBS_CORE_NO_MODIFIERS
+#define OLD_CORE (PEBS_CORE_NO_MODIFIERS | PEBS_CORE_LISTED_ONLY)
 #define NEW_CORE PEBS_CORE_SPLIT_LATENCY
 
+#define CORE(name_, events, rules_, even, sources_, quirks_)				\
+	{ .name = (name_), .portable = events, .rules = (rules_), .even_counters = (even),	\
+	  .sources = PEBS_SOURCES_##sources_, .quirks = (quirks_) }
+
 const struct pebs_core pebs_cores[PEBS_NR_CORES] = {
-	[PEBS_UNKNOWN_CORE] = { "an unknown core", {}, unknown_rules, 0, PEBS_SOURCES_UNKNOWN, 0 },
-	[PEBS_NEHALEM] = {
-		"Nehalem", NEHALEM_EVENTS(0), nehalem_rules, 0,
-		PEBS_SOURCES_NEHALEM, OLD_CORE | PEBS_CORE_PRIME_COUNTERS },
-	[PEBS_WESTMERE] = {
-		"Westmere", NEHALEM_EVENTS(0x04c5), nehalem_rules, 0,
-		PEBS_SOURCES_WESTMERE, OLD_CORE | PEBS_CORE_PRIME_COUNTERS },
-	[PEBS_SANDY_BRIDGE] = {
-		"Sandy Bridge", BRIDGE_EVENTS(0x02cd, 0), sandy_bridge_rules, 0,
-		PEBS_SOURCES_SANDY_BRIDGE,
-		OLD_CORE | PEBS_CORE_SIBLING_LEAK | PEBS_CORE_LATENCY_ALONE },
-	[PEBS_IVY_BRIDGE] = {
-		"Ivy Bridge", BRIDGE_EVENTS(0x02cd, 0x20d1), sandy_bridge_rules, 0,
-		PEBS_SOURCES_SANDY_BRIDGE, OLD_CORE | PEBS_CORE_SIBLING_LEAK },
-	[PEBS_HASWELL] = {
-		"Haswell", BRIDGE_EVENTS(0x82d0, 0x20d1), haswell_rules, 0,
-		PEBS_SOURCES_SANDY_BRIDGE, OLD_CORE | PEBS_CORE_SIBLING_LEAK },
-	[PEBS_BROADWELL] = {
-		"Broadwell", BRIDGE_EVENTS(0x82d0, 0x20d1), haswell_rules, 0,
-		PEBS_SOURCES_SANDY_BRIDGE, OLD_CORE | PEBS_CORE_PERIOD_64 },
-	[PEBS_SKYLAKE] = {
-		"Skylake", SKYLAKE_EVENTS, skylake_rules, 0,
-		PEBS_SOURCES_SKYLAKE, OLD_CORE },
-	[PEBS_ICE_LAKE] = {
-		"Ice Lake", COVE_EVENTS(0x82d0, 0x20d1), ice_lake_rules, 0,
-		PEBS_SOURCES_SKYLAKE, 0 },
-	[PEBS_GOLDEN_COVE] = {
-		"Golden Cove", COVE_EVENTS(0x02cd, 0x20d1), golden_cove_rules, 0x1 | FIXED(0),
-		PEBS_SOURCES_GOLDEN_COVE, NEW_CORE | PEBS_CORE_AUXILIARY },
-	[PEBS_REDWOOD_COVE] = {
-		"Redwood Cove", COVE_EVENTS(0x02cd, 0x20d1), golden_cove_rules, 0x1 | FIXED(0),
-		PEBS_SOURCES_GOLDEN_COVE, NEW_CORE },
-	[PEBS_LION_COVE] = {
-		"Lion Cove", COVE_EVENTS(0x02cd, 0x20d1), lion_cove_rules, 0x3 | FIXED(0),
-		PEBS_SOURCES_LION_COVE, NEW_CORE },
-	[PEBS_COUGAR_COVE] = {
-		"Cougar Cove", COVE_EVENTS(0x02cd, 0x20d1), lion_cove_rules, 0x3 | FIXED(0),
-		PEBS_SOURCES_LION_COVE, NEW_CORE },
-	[PEBS_COYOTE_COVE] = {
-		"Coyote Cove", COVE_EVENTS(0x02cd, 0), coyote_cove_rules, 0x3 | FIXED(0),
-		PEBS_SOURCES_UNKNOWN, NEW_CORE },
-	[PEBS_SILVERMONT] = {
-		"Silvermont", SILVERMONT_EVENTS, silvermont_rules, 0,
-		PEBS_SOURCES_UNKNOWN, 0 },
-	[PEBS_GOLDMONT] = {
-		"Goldmont", MONT_EVENTS(0, 0x82d0, 0x80d1), goldmont_rules, 0x1,
-		PEBS_SOURCES_UNKNOWN, 0 },
-	[PEBS_TREMONT] = {
-		"Tremont", MONT_EVENTS(0, 0x82d0, 0x80d1), goldmont_rules, 0x1 | FIXED(0),
-		PEBS_SOURCES_UNKNOWN, 0 },
-	[PEBS_GRACEMONT] = {
-		"Gracemont", MONT_EVENTS(0x05d0, 0x06d0, 0x80d1), gracemont_rules, 0x1 | FIXED(0),
-		PEBS_SOURCES_GRACEMONT, NEW_CORE },
-	[PEBS_CRESTMONT] = {
-		"Crestmont", MONT_EVENTS(0x05d0, 0x06d0, 0), gracemont_rules, 0x3 | FIXED(0),
-		PEBS_SOURCES_CRESTMONT, NEW_CORE },
-	[PEBS_SKYMONT] = {
-		"Skymont", MONT_EVENTS(0x05d0, 0x06d0, 0), gracemont_rules, 0x3 | FIXED(0),
-		PEBS_SOURCES_CRESTMONT, NEW_CORE },
-	[PEBS_DARKMONT] = {
-		"Darkmont", MONT_EVENTS(0x05d0, 0x06d0, 0xffd3), darkmont_rules, 0x3 | FIXED(0),
-		PEBS_SOURCES_CRESTMONT, NEW_CORE },
-	[PEBS_ARCTIC_WOLF] = {
-		"Arctic Wolf", MONT_EVENTS(0x05d0, 0x06d0, 0), darkmont_rules, 0x3 | FIXED(0),
-		PEBS_SOURCES_UNKNOWN, NEW_CORE },
+	[PEBS_UNKNOWN_CORE] = CORE("an unknown core", {}, unknown_rules, 0, UNKNOWN, 0),
+	[PEBS_NEHALEM] = CORE(
+		"Nehalem", NEHALEM_EVENTS(0), nehalem_rules,
+		0, NEHALEM, OLD_CORE | PEBS_CORE_PRIME_COUNTERS),
+	[PEBS_WESTMERE] = CORE(
+		"Westmere", NEHALEM_EVENTS(0x04c5), nehalem_rules,
+		0, WESTMERE, OLD_CORE | PEBS_CORE_PRIME_COUNTERS),
+	[PEBS_SANDY_BRIDGE] = CORE(
+		"Sandy Bridge", BRIDGE_EVENTS(0x02cd, 0), sandy_bridge_rules,
+		0, SANDY_BRIDGE, OLD_CORE | PEBS_CORE_SIBLING_LEAK | PEBS_CORE_STRICTLY_ALONE),
+	[PEBS_IVY_BRIDGE] = CORE(
+		"Ivy Bridge", BRIDGE_EVENTS(0x02cd, 0x20d1), sandy_bridge_rules,
+		0, SANDY_BRIDGE, OLD_CORE | PEBS_CORE_SIBLING_LEAK | PEBS_CORE_EVEN_CYCLES),
+	[PEBS_HASWELL] = CORE(
+		"Haswell", BRIDGE_EVENTS(0x82d0, 0x20d1), haswell_rules,
+		0, SANDY_BRIDGE, OLD_CORE | PEBS_CORE_SIBLING_LEAK | PEBS_CORE_EVEN_CYCLES),
+	[PEBS_BROADWELL] = CORE(
+		"Broadwell", BRIDGE_EVENTS(0x82d0, 0x20d1), haswell_rules,
+		0, SANDY_BRIDGE, OLD_CORE | PEBS_CORE_PERIOD_64 | PEBS_CORE_EVEN_CYCLES),
+	[PEBS_SKYLAKE] = CORE(
+		"Skylake", SKYLAKE_EVENTS, skylake_rules,
+		0, SKYLAKE, OLD_CORE | PEBS_CORE_EVEN_CYCLES),
+	[PEBS_ICE_LAKE] = CORE(
+		"Ice Lake", COVE_EVENTS(0x82d0, 0x20d1, 0x20c4), ice_lake_rules,
+		0, SKYLAKE, 0),
+	[PEBS_GOLDEN_COVE] = CORE(
+		"Golden Cove", COVE_EVENTS(0x02cd, 0x20d1, 0x20c4), golden_cove_rules,
+		0x1 | FIXED(0), GOLDEN_COVE, NEW_CORE | PEBS_CORE_AUXILIARY),
+	[PEBS_REDWOOD_COVE] = CORE(
+		"Redwood Cove", COVE_EVENTS(0x02cd, 0x20d1, 0x20c4), golden_cove_rules,
+		0x1 | FIXED(0), GOLDEN_COVE, NEW_CORE),
+	[PEBS_LION_COVE] = CORE(
+		"Lion Cove", COVE_EVENTS(0x02cd, 0x20d1, 0x20c4), lion_cove_rules,
+		0x3 | FIXED(0), LION_COVE, NEW_CORE),
+	[PEBS_COUGAR_COVE] = CORE(
+		"Cougar Cove", COVE_EVENTS(0x02cd, 0x20d1, 0xfbc4), lion_cove_rules,
+		0x3 | FIXED(0), LION_COVE, NEW_CORE),
+	[PEBS_COYOTE_COVE] = CORE(
+		"Coyote Cove", COVE_EVENTS(0x02cd, 0, 0xfbc4), coyote_cove_rules,
+		0x3 | FIXED(0), COYOTE_COVE, NEW_CORE),
+	[PEBS_BONNELL] = CORE(
+		"Bonnell", BONNELL_EVENTS, silvermont_rules,
+		0, UNKNOWN, 0),
+	[PEBS_SILVERMONT] = CORE(
+		"Silvermont", SILVERMONT_EVENTS(0, 0x80c4), silvermont_rules,
+		0, UNKNOWN, PEBS_CORE_LISTED_ONLY),
+	[PEBS_KNIGHTS_LANDING] = CORE(
+		"Knights Landing", SILVERMONT_EVENTS(0x00c0, 0), knights_landing_rules,
+		0, UNKNOWN, PEBS_CORE_LISTED_ONLY),
+	[PEBS_GOLDMONT] = CORE(
+		"Goldmont", MONT_EVENTS(0, 0x82d0, 0x80d1, 0x80c4), goldmont_rules,
+		0x1, UNKNOWN, 0),
+	[PEBS_TREMONT] = CORE(
+		"Tremont", MONT_EVENTS(0, 0x82d0, 0x80d1, 0), goldmont_rules,
+		0x1 | FIXED(0), UNKNOWN, 0),
+	[PEBS_GRACEMONT] = CORE(
+		"Gracemont", MONT_EVENTS(0x05d0, 0x06d0, 0x80d1, 0xc0c4), gracemont_rules,
+		0x1 | FIXED(0), GRACEMONT, NEW_CORE),
+	[PEBS_CRESTMONT] = CORE(
+		"Crestmont", MONT_EVENTS(0x05d0, 0x06d0, 0, 0xc0c4), gracemont_rules,
+		0x3 | FIXED(0), CRESTMONT, NEW_CORE),
+	[PEBS_SKYMONT] = CORE(
+		"Skymont", MONT_EVENTS(0x05d0, 0x06d0, 0, 0xc0c4), gracemont_rules,
+		0x3 | FIXED(0), CRESTMONT, NEW_CORE),
+	[PEBS_DARKMONT] = CORE(
+		"Darkmont", MONT_EVENTS(0x05d0, 0x06d0, 0xffd3, 0xfbc4), darkmont_rules,
+		0x3 | FIXED(0), CRESTMONT, NEW_CORE),
+	[PEBS_ARCTIC_WOLF] = CORE(
+		"Arctic Wolf", MONT_EVENTS(0x05d0, 0x06d0, 0, 0), darkmont_rules,
+		0x3 | FIXED(0), ARCTIC_WOLF, NEW_CORE),
 };
 /* clang-format on */

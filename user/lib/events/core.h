@@ -34,6 +34,11 @@ enum pebs_portable {
 	PEBS_MEM_LOADS,
 	PEBS_MEM_STORES,
 	PEBS_L3_MISS_LOADS,
+	PEBS_TAKEN_BRANCHES,
+	PEBS_LOCAL_DRAM_LOADS,
+	PEBS_REMOTE_DRAM_LOADS,
+	PEBS_FAR_LOADS,
+	PEBS_REMOTE_FAR_LOADS,
 	PEBS_NR_PORTABLE,
 };
 
@@ -41,6 +46,7 @@ enum pebs_portable {
 enum pebs_detail {
 	PEBS_DETAIL_NONE,
 	PEBS_DETAIL_FRONTEND,	   /* nothing, but the event needs MSR_PEBS_FRONTEND */
+	PEBS_DETAIL_ADDRESS,	   /* an address, of whatever access */
 	PEBS_DETAIL_LOAD,	   /* the address */
 	PEBS_DETAIL_STORE,	   /* the address */
 	PEBS_DETAIL_STORE_L1,	   /* that, and whether it hit the first-level cache */
@@ -49,7 +55,11 @@ enum pebs_detail {
 	PEBS_DETAIL_STORE_LATENCY,
 };
 
-/* Applies where the event-select bits in @mask are from @first to @last. The first match wins. */
+/*
+ * Applies where the event-select bits in @mask are from @first to @last. The first match wins.
+ * A rule with all bits in its mask is exact: it holds even where Intel does not list the event as
+ * precise.
+ */
 struct pebs_rule {
 	uint64_t mask, first, last;
 	uint64_t counters;
@@ -58,14 +68,17 @@ struct pebs_rule {
 
 /* pebs_core.quirks */
 #define PEBS_CORE_PRIME_COUNTERS (1U << 0) /* see SIMPLE_PEBS_SETUP_PRIME_COUNTERS */
-#define PEBS_CORE_LATENCY_ALONE	 (1U << 1) /* load latency allows no other precise event */
+#define PEBS_CORE_STRICTLY_ALONE (1U << 1) /* an event that Intel marks "taken alone" must be */
 #define PEBS_CORE_SIBLING_LEAK	 (1U << 2) /* 0xd0-0xd3 corrupt the sibling thread's counter */
 #define PEBS_CORE_PERIOD_64	 (1U << 3) /* event 0x01c0 needs a multiple of 64 */
-#define PEBS_CORE_NO_MODIFIERS	 (1U << 4) /* no edge, invert or counter mask, but for cycles */
+#define PEBS_CORE_NO_MODIFIERS	 (1U << 4) /* no edge, invert or counter mask, unless listed */
 #define PEBS_CORE_AUXILIARY	 (1U << 5) /* load latency needs PEBS_AUXILIARY_EVENT */
 #define PEBS_CORE_SPLIT_LATENCY	 (1U << 6) /* see SIMPLE_PEBS_EVENT_SPLIT_LATENCY */
 #define PEBS_CORE_PERSISTENT	 (1U << 7) /* data sources 8 and 9 are persistent memory */
+#define PEBS_CORE_LISTED_ONLY	 (1U << 8) /* what Intel does not mark precise writes no records */
+#define PEBS_CORE_EVEN_CYCLES	 (1U << 9) /* cycles:ppp is PEBS_EVEN_CYCLES, as in Linux */
 
+#define PEBS_EVEN_CYCLES	0x108001c0
 #define PEBS_AUXILIARY_EVENT	0x8203
 #define PEBS_AUXILIARY_COUNTERS 0xf
 
@@ -79,6 +92,8 @@ enum pebs_source_layout {
 	PEBS_SOURCES_LION_COVE,
 	PEBS_SOURCES_GRACEMONT,
 	PEBS_SOURCES_CRESTMONT,
+	PEBS_SOURCES_COYOTE_COVE,
+	PEBS_SOURCES_ARCTIC_WOLF,
 };
 
 struct pebs_core {
@@ -88,6 +103,18 @@ struct pebs_core {
 	uint64_t even_counters;		     /* those that :ppp asks for; 0 if it makes no odds */
 	enum pebs_source_layout sources;
 	unsigned int quirks;
+
+	/* These differ between the products that have the core. */
+	uint64_t list;			  /* of Intel's names: see pebs_intel_list() */
+	uint64_t extra[PEBS_NR_PORTABLE]; /* for the extra register of each portable event */
+};
+
+/* What the rules and Intel's list together say of an event's code. */
+struct pebs_traits {
+	uint64_t counters; /* that can write its records; 0 if none can */
+	enum pebs_detail detail;
+	bool listed; /* Intel marks just these bits, with any edge, invert and mask, as precise */
+	bool alone;  /* Intel advises sampling nothing else beside it */
 };
 
 /*
@@ -102,15 +129,17 @@ const char *pebs_core_pmu(uint32_t signature, uint32_t core_id);
 /* The oldest microcode on which PEBS is safe; 0 for any. */
 uint32_t pebs_core_min_microcode(uint32_t signature);
 
-/* NULL if the event writes no records on this core. */
+/* The first rule for @config, or NULL. */
 const struct pebs_rule *pebs_core_rule(const struct pebs_core *core, uint64_t config);
+struct pebs_traits pebs_core_traits(const struct pebs_core *core, uint64_t config);
 
-void pebs_source_map_make(struct simple_pebs_source_map *map, const struct pebs_core *core,
+/* Sets @event's source map, and any flag that it needs. */
+void pebs_source_map_make(struct simple_pebs_event *event, const struct pebs_core *core,
 			  enum pebs_detail detail);
 
 static inline bool pebs_detail_has_address(enum pebs_detail detail)
 {
-	return detail >= PEBS_DETAIL_LOAD;
+	return detail >= PEBS_DETAIL_ADDRESS;
 }
 
 static inline bool pebs_detail_has_latency(enum pebs_detail detail)

@@ -1,16 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The events that this machine offers. */
 #include <glob.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/util.h"
-#include "events/list.h"
 #include "events/sampled.h"
+#include "perf/intel.h"
 #include "perf/perf.h"
 #include "perf/pmu.h"
 #include "record/event-name.h"
+
+struct lister {
+	enum pebs_offer_kind kind;
+	void (*each)(const struct pebs_offer *entry, void *context);
+	void *context;
+};
 
 static uint64_t fields_of(const struct pebs_core *core, enum pebs_detail detail)
 {
@@ -25,20 +32,25 @@ static uint64_t fields_of(const struct pebs_core *core, enum pebs_detail detail)
 	return fields;
 }
 
-static void list_core(const struct pebs_lister *lister, const struct pebs_core_type *type)
+/* Completes @entry and passes it on. */
+static void emit(const struct lister *lister, struct pebs_offer entry)
 {
-	char group[256], cpus[128];
+	entry.size = sizeof(entry);
+	entry.kind = lister->kind;
+	entry.meaning = entry.meaning ?: "";
+	lister->each(&entry, lister->context);
+}
 
-	snprintf(group, sizeof(group), "%s (%s), CPUs %s", type->core.name, type->pmu,
-		 pebs_cpus_format(&type->cpus, cpus, sizeof(cpus)));
+static void list_portable(const struct lister *lister, const struct pebs_core_type *type,
+			  const char *group)
+{
 	if (!type->known)
-		pebs_list_emit(lister,
-			       (struct pebs_offer){
-				       .name = pebs_sampled_nearest(type, PEBS_INSTRUCTIONS),
-				       .group = group,
-				       .meaning = "retired instructions; other raw codes work too",
-				       .code = 0xc0,
-			       });
+		emit(lister, (struct pebs_offer){
+				     .name = pebs_sampled_nearest(type, PEBS_INSTRUCTIONS),
+				     .group = group,
+				     .meaning = "retired instructions; other raw codes work too",
+				     .code = 0xc0,
+			     });
 	for (int i = 0; i < PEBS_NR_PORTABLE; i++) {
 		struct pebs_offer entry = {
 			.name = pebs_portable_names[i].name,
@@ -50,13 +62,42 @@ static void list_core(const struct pebs_lister *lister, const struct pebs_core_t
 		if (!entry.code)
 			continue;
 		entry.fields =
-			fields_of(&type->core, pebs_core_rule(&type->core, entry.code)->detail);
-		pebs_list_emit(lister, entry);
+			fields_of(&type->core, pebs_core_traits(&type->core, entry.code).detail);
+		emit(lister, entry);
 	}
 }
 
-static int list_portable(const struct pebs_lister *lister)
+/* Lists those of Intel's events that write records, or else those that do not. */
+static void list_intel(const struct lister *lister, const struct pebs_core_type *type,
+		       const char *group, bool has_pebs)
 {
+	pebs_for_each_intel_event(event, type->core.list) {
+		struct pebs_traits traits = pebs_core_traits(&type->core, event->config);
+		struct pebs_offer entry = { .name = event->name,
+					    .group = group,
+					    .code = event->config };
+		bool precise = has_pebs && (traits.counters & event->counters &
+					    (type->info.pebs_counters ?: ~0ULL));
+		char extra[48];
+
+		if (event->extra) {
+			snprintf(extra, sizeof(extra),
+				 traits.detail == PEBS_DETAIL_LOAD_LATENCY ? "ldlat=%" PRIu64 :
+									     "config1=%#" PRIx64,
+				 event->extra);
+			entry.meaning = extra;
+		}
+		if (precise)
+			entry.fields = fields_of(&type->core, traits.detail);
+		if (precise == (lister->kind == PEBS_OFFER_VENDOR) &&
+		    !(event->flags & PEBS_INTEL_DOUBTFUL))
+			emit(lister, entry);
+	}
+}
+
+static int list_cores(const struct lister *lister)
+{
+	char group[256], text[128];
 	struct pebs_chip chip;
 	struct pebs_cpus cpus;
 	int err = pebs_cpus_online(&cpus);
@@ -68,8 +109,15 @@ static int list_portable(const struct pebs_lister *lister)
 		pebs_chip_from_perf(&chip, &cpus);
 	else if (err)
 		return err;
-	for (unsigned int i = 0; i < chip.count && chip.precise; i++)
-		list_core(lister, &chip.types[i]);
+	for (const struct pebs_core_type *type = chip.types; type < chip.types + chip.count;
+	     type++) {
+		snprintf(group, sizeof(group), "%s (%s), CPUs %s", type->core.name, type->pmu,
+			 pebs_cpus_format(&type->cpus, text, sizeof(text)));
+		if (lister->kind != PEBS_OFFER_PORTABLE)
+			list_intel(lister, type, group, chip.precise);
+		else if (chip.precise)
+			list_portable(lister, type, group);
+	}
 	return 0;
 }
 
@@ -86,7 +134,7 @@ static bool kernel_has(const struct pebs_event_name *event)
 	return !err || err == -EBUSY || err == -EACCES;
 }
 
-static void list_generic(const struct pebs_lister *lister)
+static void list_generic(const struct lister *lister)
 {
 	for (const struct pebs_event_name *event = pebs_event_names; event->name; event++) {
 		struct pebs_offer entry = {
@@ -97,12 +145,12 @@ static void list_generic(const struct pebs_lister *lister)
 		};
 
 		if (event->meaning && kernel_has(event))
-			pebs_list_emit(lister, entry);
+			emit(lister, entry);
 	}
 }
 
 /* Files such as NAME.scale and NAME.unit only describe an event. */
-static void list_sysfs(const struct pebs_lister *lister)
+static void list_sysfs(const struct lister *lister)
 {
 	char pattern[PATH_MAX], name[2 * NAME_MAX + 3];
 	glob_t found;
@@ -116,8 +164,7 @@ static void list_sysfs(const struct pebs_lister *lister)
 
 		snprintf(name, sizeof(name), "%.*s/%s/", (int)strcspn(pmu, "/"), pmu, event);
 		if (!strchr(event, '.'))
-			pebs_list_emit(lister,
-				       (struct pebs_offer){ .name = name, .group = "sysfs" });
+			emit(lister, (struct pebs_offer){ .name = name, .group = "sysfs" });
 	}
 	globfree(&found);
 }
@@ -125,17 +172,16 @@ static void list_sysfs(const struct pebs_lister *lister)
 int pebs_list_events(enum pebs_offer_kind kind,
 		     void (*each)(const struct pebs_offer *entry, void *context), void *context)
 {
-	struct pebs_lister lister = { kind, each, context };
+	struct lister lister = { kind, each, context };
 
 	switch (kind) {
 	case PEBS_OFFER_PORTABLE:
-		return list_portable(&lister);
 	case PEBS_OFFER_VENDOR:
-		return pebs_list_vendor_events(&lister);
+		return list_cores(&lister);
 	case PEBS_OFFER_PERF:
 		list_generic(&lister);
 		list_sysfs(&lister);
-		return 0;
+		return list_cores(&lister);
 	}
 	return pebs_fail(-EINVAL, "there is no kind of event numbered %d", kind);
 }

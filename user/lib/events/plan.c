@@ -37,9 +37,14 @@ static enum pebs_portable topic_of(const struct pebs_variant *variant)
 	case 0x0e:
 	case 0xa1:
 	case 0xb1:
+	case 0xc2:
 		return PEBS_UOPS;
+	case 0xc0:
+		return PEBS_INSTRUCTIONS;
+	case 0xc4:
 	case 0x88:
 		return PEBS_BRANCHES;
+	case 0xc5:
 	case 0x89:
 		return PEBS_BRANCH_MISSES;
 	case 0x08:
@@ -51,6 +56,7 @@ static enum pebs_portable topic_of(const struct pebs_variant *variant)
 	case 0xb0:
 	case 0xb7:
 	case 0xbb:
+	case 0xd1 ... 0xd4:
 		return PEBS_L3_MISS_LOADS;
 	default:
 		return PEBS_CYCLES;
@@ -71,6 +77,20 @@ static bool stands_in_for_cycles(uint64_t config)
 	return code == 0x00c0 || code == PRECISE_INSTRUCTIONS || code == 0x01c2;
 }
 
+/* What is left of @attr without the fields that the driver honours must be nothing. */
+static int check_perf_terms(struct perf_event_attr attr)
+{
+	char terms[512];
+
+	attr.type = attr.config = attr.config1 = attr.sample_period = attr.sample_type = 0;
+	attr.exclude_user = attr.exclude_kernel = attr.exclude_hv = attr.exclude_guest = 0;
+	attr.precise_ip = attr.pinned = attr.exclusive = attr.inherit = attr.disabled = 0;
+	if (pebs_attr_format(&attr, terms, sizeof(terms)) || terms[0])
+		return pebs_fail(-EOPNOTSUPP,
+				 "the driver has no %s: drop that, or add --source perf", terms);
+	return 0;
+}
+
 static int check_kind(const struct pebs_core_type *type, const struct pebs_sampled_event *sampled,
 		      const struct pebs_variant *variant)
 {
@@ -89,18 +109,29 @@ static int check_kind(const struct pebs_core_type *type, const struct pebs_sampl
 					      "add --source perf");
 	if (attr->exclude_user && attr->exclude_kernel)
 		return pebs_fail(-EINVAL, "it leaves out both user and kernel code");
-	return 0;
+	return check_perf_terms(*attr);
+}
+
+/*
+ * KVM samples only if our counter has the number of the host's, and the host puts these events on
+ * fixed counters, which write no records in such a guest.
+ */
+static bool is_moved_by_host(const struct pebs_core_type *type, uint64_t config)
+{
+	return (type->info.flags & SIMPLE_PEBS_INFO_GUEST) &&
+	       (config == 0x00c0 || config == 0x003c || config == 0x013c ||
+		config == PRECISE_INSTRUCTIONS || !(config & PEBS_SELECT_EVENT));
 }
 
 static int check_bits(const struct pebs_core_type *type, const struct pebs_variant *variant)
 {
-	bool latency = variant->detail == PEBS_DETAIL_LOAD_LATENCY;
+	bool latency = variant->traits.detail == PEBS_DETAIL_LOAD_LATENCY;
 	bool plain_only = latency || (type->core.quirks & PEBS_CORE_NO_MODIFIERS);
 
 	if (variant->config & PEBS_SELECT_ANY_THREAD)
 		return pebs_fail(-EOPNOTSUPP, "a precise event cannot count for both threads: drop "
 					      "'any'");
-	if (plain_only && (variant->config & PEBS_SELECT_MODIFIERS) &&
+	if (plain_only && (variant->config & PEBS_SELECT_MODIFIERS) && !variant->traits.listed &&
 	    !stands_in_for_cycles(variant->config))
 		return pebs_fail(-EOPNOTSUPP,
 				 "it is not precise on %s with edge, inv or cmask; the "
@@ -109,9 +140,12 @@ static int check_bits(const struct pebs_core_type *type, const struct pebs_varia
 	if (latency && (variant->config1 < PEBS_MIN_LATENCY || variant->config1 > MAX_LATENCY))
 		return pebs_fail(-ERANGE, "ldlat is not from %d to %d", PEBS_MIN_LATENCY,
 				 MAX_LATENCY);
-	if (variant->config1 && !latency && variant->detail != PEBS_DETAIL_FRONTEND)
-		return refuse(type, variant,
-			      "the driver has no register for its ldlat, frontend or offcore_rsp");
+	if (variant->config1 && !latency && variant->traits.detail != PEBS_DETAIL_FRONTEND)
+		return pebs_fail(
+			-EOPNOTSUPP,
+			"the driver has no register for its ldlat, frontend or offcore_rsp on "
+			"%s: add --source perf",
+			type->core.name);
 	return 0;
 }
 
@@ -176,9 +210,9 @@ static int add_event(struct planner *planner, const struct simple_pebs_event *ev
 
 /* The modifier ppp asks for the counters that spread their samples evenly; P takes any. */
 static uint64_t usable_counters(const struct pebs_core_type *type, const struct pebs_event *event,
-				const struct pebs_rule *rule)
+				const struct pebs_variant *variant)
 {
-	uint64_t counters = rule->counters & type->info.pebs_counters;
+	uint64_t counters = variant->traits.counters & type->info.pebs_counters;
 
 	if (event->attr.precise_ip == 3 && !event->open_flags && type->core.even_counters)
 		counters &= type->core.even_counters;
@@ -189,16 +223,22 @@ static int add_sampled(struct planner *planner, struct pebs_sampled_event *sampl
 		       const struct pebs_variant *variant, uint64_t id)
 {
 	const struct pebs_core_type *type = planner->type;
-	const struct pebs_rule *rule = pebs_core_rule(&type->core, variant->config);
 	struct simple_pebs_event event = { .config = variant->config, .id = id };
 	struct perf_event_attr *attr = &sampled->event.attr;
 	int err = check_kind(type, sampled, variant);
 
 	if (err)
 		return err;
-	if (!rule || !(rule->counters & type->info.pebs_counters))
+	if (is_moved_by_host(type, variant->config))
+		return pebs_fail(
+			-EOPNOTSUPP,
+			"in this virtual machine the host would move it to a "
+			"counter that writes no records; the nearest precise event is uops");
+	if (variant->traits.counters && !(variant->traits.counters & type->info.counters))
+		return refuse(type, variant, "the driver cannot use its counter");
+	if (!(variant->traits.counters & type->info.pebs_counters))
 		return refuse(type, variant, "it writes no PEBS records");
-	if (!usable_counters(type, &sampled->event, rule))
+	if (!usable_counters(type, &sampled->event, variant))
 		return pebs_fail(-EOPNOTSUPP, "it cannot have the modifier ppp on %s: use pp",
 				 type->core.name);
 	err = check_bits(type, variant) ?: check_period(type, variant, sampled);
@@ -206,9 +246,9 @@ static int add_sampled(struct planner *planner, struct pebs_sampled_event *sampl
 		return err;
 	event.period = attr->sample_period;
 	event.extra = variant->config1;
-	event.flags = event_flags(type, attr, variant->detail);
-	pebs_source_map_make(&event.source, &type->core, variant->detail);
-	return add_event(planner, &event, usable_counters(type, &sampled->event, rule));
+	event.flags = event_flags(type, attr, variant->traits.detail);
+	pebs_source_map_make(&event, &type->core, variant->traits.detail);
+	return add_event(planner, &event, usable_counters(type, &sampled->event, variant));
 }
 
 /* Each of these flags stands for one register, which all counters share. */
@@ -230,6 +270,40 @@ static int check_shared(const struct pebs_plan *plan, uint32_t flag, const char 
 	return 0;
 }
 
+/* The loads and stores that "perf mem" samples together on every core. */
+static bool is_memory_profile(const struct pebs_variant *variant)
+{
+	return variant->traits.detail >= PEBS_DETAIL_STORE;
+}
+
+/* Linux enforces "taken alone" nowhere. Intel's manual insists on it only for Sandy Bridge. */
+static int check_alone(const struct pebs_core_type *type, unsigned int index,
+		       const struct pebs_sampled_events *events)
+{
+	unsigned int count = 0, others = 0;
+	const char *alone = NULL;
+
+	for (size_t i = 0; i < events->count; i++) {
+		const struct pebs_variant *variant = &events->at[i].on[index];
+
+		if (!variant->present)
+			continue;
+		count++;
+		others += !is_memory_profile(variant);
+		if (variant->traits.alone)
+			alone = events->at[i].event.name;
+	}
+	if (!alone || count == 1)
+		return 0;
+	if (type->core.quirks & PEBS_CORE_STRICTLY_ALONE)
+		return pebs_fail(-EOPNOTSUPP,
+				 "%s samples '%s' only by itself: drop the other events",
+				 type->core.name, alone);
+	if (others)
+		pebs_warn("Intel advises sampling '%s' by itself on %s", alone, type->core.name);
+	return 0;
+}
+
 static int accompany_latency(struct planner *planner)
 {
 	const struct pebs_core_type *type = planner->type;
@@ -241,14 +315,7 @@ static int accompany_latency(struct planner *planner)
 
 	for (unsigned int i = 0; i < planner->plan->nr_events; i++)
 		has_latency |= planner->plan->events[i].flags & SIMPLE_PEBS_EVENT_LOAD_LATENCY;
-	if (!has_latency)
-		return 0;
-	if ((type->core.quirks & PEBS_CORE_LATENCY_ALONE) && planner->plan->nr_events > 1)
-		return pebs_fail(-EOPNOTSUPP,
-				 "%s samples load latency only by itself: drop the "
-				 "other events",
-				 type->core.name);
-	if (!(type->core.quirks & PEBS_CORE_AUXILIARY))
+	if (!has_latency || !(type->core.quirks & PEBS_CORE_AUXILIARY))
 		return 0;
 	return add_event(planner, &auxiliary, PEBS_AUXILIARY_COUNTERS & type->info.counters);
 }
@@ -302,6 +369,7 @@ int pebs_plan_make(struct pebs_plan *plan, const struct pebs_chip *chip, unsigne
 	}
 	err = check_shared(plan, SIMPLE_PEBS_EVENT_LOAD_LATENCY, "ldlat");
 	err = err ?: check_shared(plan, SIMPLE_PEBS_EVENT_FRONTEND, "frontend");
+	err = err ?: check_alone(planner.type, type, events);
 	err = err ?: accompany_latency(&planner);
 	return err ?: assign(&planner, chip->smt && (quirks & PEBS_CORE_SIBLING_LEAK));
 }

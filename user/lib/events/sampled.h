@@ -14,7 +14,8 @@ struct pebs_variant {
 	bool present;
 	uint32_t type;
 	uint64_t config, config1;
-	enum pebs_detail detail;
+	struct pebs_traits traits; /* of a core event */
+	enum pebs_detail detail;   /* as in @traits */
 };
 
 struct pebs_sampled_event {

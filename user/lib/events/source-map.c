@@ -11,6 +11,8 @@
 /* Newer than some <linux/perf_event.h>. */
 #define LEVEL_L2_MISS_BUFFER (5ULL << PERF_MEM_LVLNUM_SHIFT)
 #define LEVEL_MEMORY_CACHE   (6ULL << PERF_MEM_LVLNUM_SHIFT)
+#define LEVEL_L0	     (7ULL << PERF_MEM_LVLNUM_SHIFT)
+#define REGION(number)	     ((uint64_t)(number) << 46)
 
 /* perf has an old and a new field for the level. Its tools read both. */
 #define HIT(number)	    (MEM(LVL, HIT) | MEM(LVLNUM, number))
@@ -91,6 +93,38 @@ static const uint64_t lion_cove_codes[SIMPLE_PEBS_SOURCE_CODES] = {
 	[0x11] = HIT_IN(LOC_RAM, RAM) | NO_SNOOP,
 };
 
+/*
+ * From Coyote Cove and Arctic Wolf, no code has its common meaning. The codes from 0x10 are for
+ * accesses that left the module, and their low bits are also perf's number for the region.
+ */
+#define OTHER_CACHE(region) [0x10 | (region)] = HIT_IN(L3, L3) | REGION(region)
+#define MEMORY(region)	    [0x10 | (region)] = HIT(RAM) | REGION(region) | NO_SNOOP
+#define OFF_MODULE_CODES                                                                   \
+	OTHER_CACHE(2), OTHER_CACHE(3), OTHER_CACHE(4), OTHER_CACHE(5),                    \
+		OTHER_CACHE(6), [0x17] = HIT_IN(IO, NA) | REGION(7) | NO_SNOOP, MEMORY(8), \
+				MEMORY(9), MEMORY(10), MEMORY(11), MEMORY(12), MEMORY(13), \
+				MEMORY(14), MEMORY(15)
+#define OFF_MODULE_REMOTE   BIT(4)
+#define OFF_MODULE_MODIFIED BIT(5)
+
+static const uint64_t coyote_cove_codes[SIMPLE_PEBS_SOURCE_CODES] = {
+	[0x1] = MEM(LVL, HIT) | LEVEL_L0 | NO_SNOOP, [0x2] = HIT_IN(L1, L1) | NO_SNOOP,
+	[0x3] = HIT_IN(LFB, LFB) | NO_SNOOP,	     [0x4] = HIT_IN(L2, L2) | NO_SNOOP,
+	[0x7] = HIT_IN(L2, L2) | SNOOP_HIT,	     [0x8] = HIT_IN(L2, L2) | MODIFIED,
+	[0x9] = HIT_IN(L2, L2) | NO_SNOOP,	     [0xa] = HIT_IN(L2, L2) | NO_SNOOP,
+	[0xf] = HIT_IN(UNC, NA) | NO_SNOOP,	     OFF_MODULE_CODES,
+};
+
+static const uint64_t arctic_wolf_codes[SIMPLE_PEBS_SOURCE_CODES] = {
+	[0x1] = HIT_IN(L1, L1) | NO_SNOOP,
+	[0x2] = HIT_IN(LFB, LFB) | NO_SNOOP,
+	[0x3] = HIT_IN(L2, L2) | NO_SNOOP,
+	[0x4] = HIT_IN(L2, L2) | SNOOP_HIT,
+	[0x5] = HIT_IN(L2, L2) | MODIFIED,
+	[0x6] = HIT_IN(UNC, NA) | NO_SNOOP,
+	OFF_MODULE_CODES,
+};
+
 /* Each mask is 0 where the word lacks that field. */
 struct layout {
 	const uint64_t *codes;
@@ -106,7 +140,14 @@ static const struct layout layouts[] = {
 	[PEBS_SOURCES_LION_COVE] = { lion_cove_codes, 0xff, BIT(10), BIT(11), BIT(12), BIT(13) },
 	[PEBS_SOURCES_GRACEMONT] = { gracemont_codes, 0xf, BIT(5), BIT(4), BIT(6), 0 },
 	[PEBS_SOURCES_CRESTMONT] = { crestmont_codes, 0x1f, BIT(6), BIT(5), BIT(7), 0 },
+	[PEBS_SOURCES_COYOTE_COVE] = { coyote_cove_codes, 0xf, BIT(11), BIT(12), BIT(13), BIT(14) },
+	[PEBS_SOURCES_ARCTIC_WOLF] = { arctic_wolf_codes, 0xf, BIT(11), BIT(12), BIT(13), BIT(14) },
 };
+
+static bool has_off_module_codes(const struct pebs_core *core)
+{
+	return core->sources >= PEBS_SOURCES_COYOTE_COVE;
+}
 
 /* With an empty @mask, @if_clear applies to every record. */
 static void add_rule(struct simple_pebs_source_map *map, uint64_t mask, uint64_t if_set,
@@ -129,7 +170,8 @@ static void map_codes(struct simple_pebs_source_map *map, const struct pebs_core
 	map->code_mask = layout->code;
 	map->other = operation | NO_LEVEL;
 	for (size_t i = 0; i < SIMPLE_PEBS_SOURCE_CODES; i++) {
-		uint64_t level = i < ARRAY_SIZE(common_codes) ? common_codes[i] : NO_LEVEL;
+		bool common = i < ARRAY_SIZE(common_codes) && !has_off_module_codes(core);
+		uint64_t level = common ? common_codes[i] : NO_LEVEL;
 
 		if (layout->codes && layout->codes[i])
 			level = layout->codes[i];
@@ -170,16 +212,23 @@ static void map_l1_store(struct simple_pebs_source_map *map, uint64_t rest)
 	map->code[1] = store | MEM(LVL, HIT);
 }
 
-void pebs_source_map_make(struct simple_pebs_source_map *map, const struct pebs_core *core,
+void pebs_source_map_make(struct simple_pebs_event *event, const struct pebs_core *core,
 			  enum pebs_detail detail)
 {
 	bool load = detail == PEBS_DETAIL_LOAD || detail == PEBS_DETAIL_LOAD_LATENCY;
-	uint64_t operation = load ? MEM(OP, LOAD) : MEM(OP, STORE);
+	bool store = !load && detail >= PEBS_DETAIL_STORE;
+	uint64_t operation = load ? MEM(OP, LOAD) : store ? MEM(OP, STORE) : MEM(OP, NA);
+	struct simple_pebs_source_map *map = &event->source;
 
 	memset(map, 0, sizeof(*map));
 	if (pebs_detail_has_latency(detail) && core->sources != PEBS_SOURCES_UNKNOWN) {
 		map_codes(map, core, operation);
 		map_flags(map, &layouts[core->sources], load);
+		if (has_off_module_codes(core)) {
+			event->flags |= SIMPLE_PEBS_EVENT_SOURCE_BIT_8;
+			add_rule(map, OFF_MODULE_REMOTE, REMOTE, 0);
+			add_rule(map, OFF_MODULE_MODIFIED, MODIFIED, 0);
+		}
 	} else if (detail == PEBS_DETAIL_PRECISE_STORE) {
 		map_l1_store(map, MEM(TLB, L2));
 		add_rule(map, BIT(4), MEM(TLB, MISS), MEM(TLB, HIT));
@@ -187,7 +236,6 @@ void pebs_source_map_make(struct simple_pebs_source_map *map, const struct pebs_
 	} else if (detail == PEBS_DETAIL_STORE_L1) {
 		map_l1_store(map, MEM(LVLNUM, NA) | NO_FLAGS);
 	} else {
-		map->code[0] = (pebs_detail_has_address(detail) ? operation : MEM(OP, NA)) |
-			       NO_LEVEL | NO_FLAGS;
+		map->code[0] = operation | NO_LEVEL | NO_FLAGS;
 	}
 }

@@ -47,7 +47,7 @@ static int tracepoint_or_vendor_event(struct pebs_event *event, const char *word
 {
 	int found = pebs_tracepoint_event(event, word);
 
-	return found > 0 ? found : pebs_vendor_event(event, word) ?: found;
+	return found > 0 ? found : pebs_vendor_event(event, word, "cpu") ?: found;
 }
 
 static int find_by_name(struct pebs_event *event, const char *word)
@@ -75,7 +75,10 @@ static int resolve_word(struct pebs_event *event, const struct pebs_event_spec *
 
 	if (spec->has_slashes && use_pmu(event, spec->word, flags) > 0)
 		return 0;
-	found = find_by_name(event, spec->word);
+	if (spec->core_type && pebs_vendor_is_listed(spec->word, spec->core_type))
+		found = pebs_vendor_event(event, spec->word, spec->core_type);
+	else
+		found = find_by_name(event, spec->word);
 	if (found)
 		return found < 0 ? found : 0;
 	if (spec->has_slashes)
@@ -87,12 +90,12 @@ static int resolve_word(struct pebs_event *event, const struct pebs_event_spec *
 static int set_core_name(struct pebs_event *event, const char *name)
 {
 	struct pebs_event named = {};
-	int found = pebs_generic_event(&named, name) ?: pebs_vendor_event(&named, name);
+	int found = pebs_generic_event(&named, name) ?: pebs_vendor_event(&named, name, event->pmu);
 
 	if (found <= 0 || named.attr.type == PERF_TYPE_SOFTWARE)
 		return found < 0 ? found : 0;
 	event->attr.config = named.attr.config;
-	event->attr.config1 = named.attr.config1;
+	event->attr.config1 = event->attr.config1 ?: named.attr.config1;
 	if (named.attr.type == PERF_TYPE_HARDWARE || named.attr.type == PERF_TYPE_HW_CACHE) {
 		if (strcmp(event->pmu, "cpu") != 0)
 			event->attr.config |= (__u64)event->attr.type << PERF_PMU_TYPE_SHIFT;

@@ -55,7 +55,10 @@ int pebs_generic_event(struct pebs_event *event, const char *word); /* also raw 
 int pebs_breakpoint_event(struct pebs_event *event, const char *word);
 int pebs_probe_event(struct pebs_event *event, const char *word);
 int pebs_tracepoint_event(struct pebs_event *event, const char *word);
-int pebs_vendor_event(struct pebs_event *event, const char *word);
+int pebs_vendor_event(struct pebs_event *event, const char *word, const char *pmu);
+
+/* Whether Intel lists @word for this machine's core type @pmu. */
+bool pebs_vendor_is_listed(const char *word, const char *pmu);
 
 /* The folder of tracefs's events, or NULL with pebs_error() set and *@err. */
 const char *pebs_tracepoint_folder(int *err);

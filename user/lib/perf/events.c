@@ -8,7 +8,7 @@
 #include "base/util.h"
 #include "perf/pmu.h"
 
-static const char *const core_types[] = { "cpu_core", "cpu_atom" };
+static const char *const core_types[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
 
 static int create(struct pebs_events **events)
 {
@@ -103,6 +103,16 @@ static int add_matches(struct pebs_events *events, const struct pebs_event_spec 
 	return err;
 }
 
+/* Whether @word is one of Intel's names, but only for other core types than @core_type. */
+static bool is_for_other_cores(const char *word, const char *core_type)
+{
+	bool listed = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(core_types); i++)
+		listed |= pebs_vendor_is_listed(word, core_types[i]);
+	return listed && !pebs_vendor_is_listed(word, core_type);
+}
+
 static bool needs_core_type(const struct pebs_event *event)
 {
 	uint32_t type = event->attr.type;
@@ -141,8 +151,15 @@ static int add_group(struct pebs_events *events, const struct pebs_event_spec *s
 	bool bound = false;
 	int err = 0;
 
-	for (size_t i = 0; i < count && !err; i++)
-		err = add_matches(events, &specs[i]);
+	for (size_t i = 0; i < count && !err; i++) {
+		struct pebs_event_spec spec = specs[i];
+
+		spec.core_type = core_type;
+		if (core_type && is_for_other_cores(spec.word, core_type))
+			bound = true;
+		else
+			err = add_matches(events, &spec);
+	}
 	for (size_t i = first; i < events->list.count && !err; i++) {
 		struct pebs_event *event = &events->list.at[i];
 
@@ -165,7 +182,8 @@ static int add_for_each_core_type(struct pebs_events *events, const struct pebs_
 	if (pebs_pmu_type(core_types[1]) < 0)
 		return add_group(events, specs, count, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(core_types) && again > 0; i++)
-		again = add_group(events, specs, count, core_types[i]);
+		if (pebs_pmu_type(core_types[i]) >= 0)
+			again = add_group(events, specs, count, core_types[i]);
 	return MIN(again, 0);
 }
 

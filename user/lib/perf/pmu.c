@@ -35,7 +35,8 @@ int pebs_pmu_type(const char *pmu)
 
 bool pebs_pmu_is_core(const char *pmu)
 {
-	return !strcmp(pmu, "cpu") || !strcmp(pmu, "cpu_core") || !strcmp(pmu, "cpu_atom");
+	return !strcmp(pmu, "cpu") || !strcmp(pmu, "cpu_core") || !strcmp(pmu, "cpu_atom") ||
+	       !strcmp(pmu, "cpu_lowpower");
 }
 
 int pebs_pmu_cpus(const char *pmu, struct pebs_cpus *cpus, bool *per_task)

@@ -12,7 +12,7 @@ extern const char *pebs_pmu_folder;
 /* The value for attr.type, or -ENOENT. */
 int pebs_pmu_type(const char *pmu);
 
-/* Whether the name is cpu, cpu_core or cpu_atom. */
+/* Whether the name is cpu, cpu_core, cpu_atom or cpu_lowpower. */
 bool pebs_pmu_is_core(const char *pmu);
 
 /*

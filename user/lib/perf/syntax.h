@@ -23,8 +23,9 @@ struct pebs_event_spec {
 	char *word; /* "r1c2", "sched:sched_switch", "mem:0x10/8:w"; before terms, often a PMU */
 	bool has_slashes;
 	struct pebs_terms terms;
-	char *modifiers;     /* its own and then its group's; "" if there are none */
-	unsigned int leader; /* an index into the list; its own outside braces */
+	char *modifiers;       /* its own and then its group's; "" if there are none */
+	unsigned int leader;   /* an index into the list; its own outside braces */
+	const char *core_type; /* the PMU whose event a vendor's name means; NULL from the parser */
 };
 
 struct pebs_event_specs {
