@@ -15,7 +15,8 @@ struct pebs_diagnosis {
 	uint32_t kind;	   /* enum pebs_diagnosis_kind */
 	const char *topic; /* such as "watchdog" */
 	const char *text;
-	const char *fix; /* or NULL */
+	const char *fix;  /* or NULL */
+	uint32_t is_test; /* 1 for a result of the self-test */
 };
 
 /*
@@ -33,5 +34,14 @@ unsigned int pebs_doctor_examine(void (*each)(const struct pebs_diagnosis *diagn
 unsigned int pebs_doctor_self_test(void (*each)(const struct pebs_diagnosis *diagnosis,
 						void *context),
 				   void *context);
+
+/*
+ * Does both of these, and writes a file to attach to a report: the CPU's description, every
+ * result, and a few of the hardware's records. It is on the disk before each step, so it also tells
+ * where a crash came. Returns the number of tests that failed, or an error of the file.
+ */
+int pebs_doctor_save(const char *path,
+		     void (*each)(const struct pebs_diagnosis *diagnosis, void *context),
+		     void *context);
 
 #endif

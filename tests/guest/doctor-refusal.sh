@@ -14,6 +14,15 @@ test_the_doctor_says_that_there_is_no_pebs() {
 	assert_grep '^PEBS through perf: no' findings
 }
 
+test_a_self_test_that_cannot_run_is_saved_all_the_same() {
+	needs_chip nopebs
+	! pebs doctor --save saved >report || fail "$(<report)"
+	assert_grep '^cpuid.[0-9]+.1\.0' saved
+	assert_grep '^FAIL.driver.the driver is not loaded' saved
+	fails_with 1 'absent/saved: No such file' pebs doctor --save absent/saved
+	fails_with 1 '/dev/full: No space left' pebs doctor --save /dev/full
+}
+
 test_dumper_takes_the_timer_unless_an_event_is_named() {
 	needs_chip nopebs
 	dumper -o data -- true 2>log

@@ -4,15 +4,38 @@
 # shellcheck shell=bash source=support/capture.sh
 . "$TOP/tests/guest/support/capture.sh"
 
-test_the_self_test_passes() {
+test_the_self_test_passes_and_is_saved() {
+	local topic
+
 	load_module
-	pebs doctor --self-test >report || fail "$(<report)"
-	assert_grep '^PEBS through the driver: yes' report
+	unshare --uts sh -c 'echo secret-host >/proc/sys/kernel/hostname && exec "$@"' - \
+		pebs doctor --self-test --save saved >report || fail "$(<report)"
+	assert_grep '^ok +driver +can sample' report
 	assert_grep '^ok +format .*(record format [1-6]|Architectural PEBS)' report
-	assert_grep '^pass +profile' report
-	assert_grep '^pass +addresses' report
+	for topic in records addresses registers period stops profile count tasks interrupts cost kernel; do
+		assert_grep "^pass +$topic " report
+		assert_grep "^pass.$topic" saved
+	done
 	assert_grep '^(pass|skip) +cross-check' report
 	assert_grep '^Self-test: pass' report
+
+	assert_grep '^cpuid.[0-9]+.a\.0.[0-9a-f]{8},' saved
+	assert_grep '^driver.[0-9]+.capabilities=0x' saved
+	assert_grep '^record' saved
+	assert_eq "$(tail -n 1 saved)" $'step\tend' "the last line"
+	refute_grep '\bff[0-9a-f]{14}\b' saved
+	refute_grep secret-host saved
+	assert_between "$(wc -c <saved)" 2000 40000 "the size of the file"
+}
+
+test_the_self_test_stops_when_no_record_is_written() {
+	model_set no_records=1
+	load_module
+	! pebs doctor --self-test >report || fail "$(<report)"
+	assert_grep '^PEBS through the driver: yes' report
+	assert_grep '^FAIL +records' report
+	refute_grep ' interrupts  ' report
+	assert_grep '^Self-test: FAIL' report
 }
 
 test_each_obstacle_comes_with_its_fix() {

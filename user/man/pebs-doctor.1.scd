@@ -8,7 +8,7 @@ pebs-doctor - check whether this machine can do PEBS
 
 # SYNOPSIS
 
-*pebs doctor* [*--self-test*]
+*pebs doctor* [*--self-test*] [*--save* _FILE_]
 
 # DESCRIPTION
 
@@ -28,29 +28,82 @@ Put its output in a bug report.
 *--self-test*
 	Also prove the driver on this machine, in a few seconds. A built-in workload
 	moves across the CPUs and runs three loops, which do 60, 30 and 10% of its
-	100 million instructions.
+	work.
+
+*--save* _FILE_
+	Do the self-test, and write a file to attach to a report, pass or fail.
 
 *-h*, *--help*
 	Show a summary.
 
 # THE SELF-TEST
 
-*profile*
-	Each loop has its share of the samples, within 2 points.
+The steps run in this order, the least risky first. One is skipped if the
+machine lacks what it takes. Counts must be right within 3%, and fields in 95%
+of the samples.
 
-*count*
-	The number of samples fits the period within 3%, and none is lost.
+*perf*
+	Linux's own driver samples the workload.
 
-*tasks*
-	Every sample names the workload's process.
+*records*
+	The hardware writes a few records, with no interrupt. A failure ends the
+	test.
 
-*addresses*
-	At least 95% of the sampled loads name their loop's variable. Skipped on
-	cores without data addresses.
+*addresses*, *registers*, *branches*, *latency*
+	Samples hold their loop's variable, its marks in RBX and XMM1, its branch,
+	and a data source with a latency.
 
-*cross-check*
-	perf finds the driver's shares within 2 points, or a little more if it was
-	throttled. Skipped if the kernel has no PEBS for this CPU.
+*period*
+	Whether a record comes every N or every N + 1 events. Both pass.
+
+*two events*
+	Two counters that overflow on one instruction both get their samples.
+
+*stops*
+	No sample vanishes when the counter is stopped between its overflow and its
+	record.
+
+*profile*, *count*, *tasks*, *cross-check*
+	Each loop has its share of the samples within 2 points, none is lost, all
+	name the right process, and perf found the same shares.
+
+*interrupts*
+	The same count, with a buffer that keeps reaching its threshold.
+
+*cost*
+	The CPU time that a sample adds to the workload at period 1024, through the
+	driver and through perf. It is the best of three laps, and leaves out the
+	reader's time. It is measured, not judged.
+
+*kernel*
+	Sampling goes on through system calls and task switches.
+
+# THE SAVED FILE
+
+It is text of under 40 kB, with tabs between the fields. It holds no host name
+and no kernel address, but does name any process that is using the PMU. Its
+first line is *simple-pebs self-test 1*. The others start with one of these:
+
+*version*, *kernel*
+	The releases of the tools and of Linux.
+
+*step*
+	What is about to begin. The file is synced here, so after a crash its last
+	step tells where that came. A whole file ends with the step *end*.
+
+*cpuid*
+	A CPU of each core type, a leaf and subleaf, and EAX to EDX.
+
+*driver*
+	IA32_PERF_CAPABILITIES, and what the driver makes of the core type.
+
+*ok*, *note*, *NO*, *pass*, *skip*, *FAIL*
+	A finding or a result, as printed.
+
+*record*
+	The CPU, the record format, the addresses of the loop and of its variable,
+	the sample's IP, and the words of the hardware's record. A word that could be
+	a kernel address is saved as 0.
 
 # EXIT STATUS
 

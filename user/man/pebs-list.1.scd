@@ -32,6 +32,9 @@ A name may be in any case, and take terms and modifiers:
 the event of each core type that has one, unless a type is named:
 *cpu_atom/br_inst_retired.near_taken/*.
 
+From Ice Lake on every event writes records, and so is listed as precise. Its IP
+is exact only if it counts at retirement.
+
 Off-core response events are left out. A build with libpfm4 takes its names for
 them, and its other names too.
 

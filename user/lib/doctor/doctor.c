@@ -8,12 +8,14 @@ void pebs_doctor_say(struct pebs_doctor *doctor, enum pebs_diagnosis_kind kind, 
 		     const char *fix, const char *format, ...)
 {
 	char text[1024];
-	struct pebs_diagnosis diagnosis = { sizeof(diagnosis), kind, topic, text, fix };
+	struct pebs_diagnosis diagnosis = { sizeof(diagnosis), kind, topic, text, fix,
+					    doctor->testing };
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	doctor->obstacles += kind == PEBS_DIAGNOSIS_OBSTACLE;
+	pebs_save_diagnosis(doctor, &diagnosis);
 	doctor->each(&diagnosis, doctor->context);
 }

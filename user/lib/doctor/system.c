@@ -236,33 +236,37 @@ static unsigned int conclude(struct pebs_doctor *doctor, enum pebs_source source
 	return 1U << source;
 }
 
-unsigned int pebs_doctor_examine(void (*each)(const struct pebs_diagnosis *diagnosis,
-					      void *context),
-				 void *context)
+unsigned int pebs_doctor_check_system(struct pebs_doctor *doctor)
 {
-	struct pebs_doctor doctor = { each, context, 0 };
 	struct attempt driver = { -ENOENT, "not loaded" }, perf;
 	struct utsname system = {};
 	unsigned int working;
 	bool has_pebs;
 
 	uname(&system);
-	pebs_doctor_say(&doctor, PEBS_DIAGNOSIS_OK, "system", NULL, "simple-pebs %s on %s %s %s",
+	pebs_doctor_say(doctor, PEBS_DIAGNOSIS_OK, "system", NULL, "simple-pebs %s on %s %s %s",
 			pebs_version(), system.sysname, system.release, system.machine);
-	has_pebs = pebs_doctor_check_cpu(&doctor);
-	check_module(&doctor, has_pebs);
-	check_lockdown(&doctor);
-	check_permissions(&doctor);
-	check_paranoid(&doctor);
-	check_watchdog(&doctor);
+	has_pebs = pebs_doctor_check_cpu(doctor);
+	check_module(doctor, has_pebs);
+	check_lockdown(doctor);
+	check_permissions(doctor);
+	check_paranoid(doctor);
+	check_watchdog(doctor);
 	if (module_is_loaded())
 		attempt(&driver, PEBS_SOURCE_DRIVER, NULL);
 	attempt_perf(&perf);
-	check_other_users(&doctor, &driver);
+	check_other_users(doctor, &driver);
 
-	working = conclude(&doctor, PEBS_SOURCE_DRIVER, &driver, NULL);
-	return working | conclude(&doctor, PEBS_SOURCE_PERF, &perf,
+	working = conclude(doctor, PEBS_SOURCE_DRIVER, &driver, NULL);
+	return working | conclude(doctor, PEBS_SOURCE_PERF, &perf,
 				  has_pebs && perf.err == -ENOENT ?
 					  "use a kernel that knows this CPU, or the driver" :
 					  NULL);
+}
+
+unsigned int pebs_doctor_examine(void (*each)(const struct pebs_diagnosis *diagnosis,
+					      void *context),
+				 void *context)
+{
+	return pebs_doctor_check_system(&(struct pebs_doctor){ .each = each, .context = context });
 }
