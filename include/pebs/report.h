@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Histograms and decoded samples. Part of <pebs.h>. */
+/* Histograms, decoded samples and exports. Part of <pebs.h>. */
 #ifndef PEBS_REPORT_H
 #define PEBS_REPORT_H
 
@@ -104,6 +104,25 @@ struct pebs_lines;
 int pebs_lines_open(struct pebs_lines **lines, struct pebs_stream *stream, const char *fields,
 		    const struct pebs_decoder_options *options);
 
+enum pebs_lines_format {
+	PEBS_LINES_TEXT,
+	PEBS_LINES_TSV,
+	PEBS_LINES_JSON,
+	PEBS_LINES_NPY, /* no lines, but bytes; they wait in $TMPDIR until the stream has ended */
+};
+
+/* pebs_lines_options.flags: the default fields of perf script, and call chains wherever "ip" is. */
+#define PEBS_LINES_AS_PERF (1U << 0)
+
+struct pebs_lines_options {
+	uint32_t size;
+	uint32_t format; /* enum pebs_lines_format */
+	uint32_t flags;
+};
+
+/* Optional, before the first read. */
+int pebs_lines_configure(struct pebs_lines *lines, const struct pebs_lines_options *options);
+
 /* The PERF_SAMPLE_* and PEBS_CAPTURE_* that a capture needs for @fields. -EINVAL as above. */
 int pebs_lines_needs(const char *fields, uint64_t *sample_type, uint32_t *capture_flags);
 
@@ -113,10 +132,37 @@ int pebs_lines_needs(const char *fields, uint64_t *sample_type, uint32_t *captur
  */
 int pebs_lines_read(struct pebs_lines *lines, const char **text, size_t *bytes);
 
+/* The samples that have been read. */
+uint64_t pebs_lines_samples(const struct pebs_lines *lines);
+
 /* As pebs_decoder_lost(). */
 uint64_t pebs_lines_lost(const struct pebs_lines *lines);
 
 void pebs_lines_close(struct pebs_lines *lines);
+
+/* A stream's call stacks in the format of another tool, as pebs-export(1) describes. */
+struct pebs_export;
+
+enum pebs_export_format {
+	PEBS_EXPORT_FOLDED,
+	PEBS_EXPORT_PPROF,
+};
+
+/* @stream must outlive the object, and @options may be NULL. */
+int pebs_export_open(struct pebs_export **profile, struct pebs_stream *stream,
+		     enum pebs_export_format format, const struct pebs_decoder_options *options);
+
+/* Counts one more batch of the stream. Returns 1, 0 at the end, or an error. */
+int pebs_export_read(struct pebs_export *profile);
+
+/* The samples that have been counted, and those that were lost. */
+uint64_t pebs_export_samples(const struct pebs_export *profile);
+uint64_t pebs_export_lost(const struct pebs_export *profile);
+
+/* Writes what has been counted, and flushes @out. */
+int pebs_export_write(const struct pebs_export *profile, FILE *out);
+
+void pebs_export_close(struct pebs_export *profile);
 
 enum pebs_escape {
 	/* For a terminal or a TSV field: \t, \n, \r, \\ and \xNN. Printable UTF-8 stays. */

@@ -103,7 +103,7 @@ static void parse_arguments(struct arguments *args, int argc, char **argv)
 		{ "stdio", no_argument, NULL, OPTION_AS_EVER },
 		{},
 	};
-	const char *all_help = help_with_names(help, false);
+	const char *all_help = help_with_names(help, false, true);
 	uint64_t needs;
 	int option;
 

@@ -35,7 +35,10 @@ void print_table(const struct view *view);
 void print_tsv(const struct view *view);
 void print_json(const struct view *view);
 
-/* Shows the histogram of a stream anew each second, until that ends. Gives 0 or an error. */
-int show_top(struct view *view);
+/*
+ * Shows the histogram of a stream anew after each @delay, in seconds, until that ends. With
+ * @takes_keys, q stops a capture. Gives 0 or an error.
+ */
+int show_top(struct view *view, double delay, bool takes_keys);
 
 #endif

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Opens recordings for the commands that read them, and keeps the user informed. */
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -190,6 +193,51 @@ struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_o
 	return open_files(&path, 1, symbols);
 }
 
+static bool is_perf_data(const char *path)
+{
+	static const char magic[] = "PERFILE2";
+	char start[sizeof(magic)] = "";
+	struct stat status;
+	FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+	bool has_magic = file && fgets(start, sizeof(start), file) && !strcmp(start, magic);
+
+	if (file)
+		fclose(file);
+	return has_magic;
+}
+
+void check_output_path(const char *path, const struct pebs_stream *stream,
+		       const struct reading *reading, bool is_binary)
+{
+	const char *kallsyms = reading->options.kallsyms;
+
+	if (!strcmp(path, "-")) {
+		if (is_binary && isatty(STDOUT_FILENO))
+			usage_error("this format is not for a terminal: name a file with -o");
+		return;
+	}
+	if ((stream && pebs_file_is_input(stream, path)) ||
+	    (kallsyms && is_same_file(kallsyms, path)))
+		die("%s is also an input: write to another file", path);
+	if (is_perf_data(path))
+		die("%s is a recording: write to another file, or remove it first", path);
+}
+
+void redirect_output(const char *path)
+{
+	int fd;
+
+	/* A limit on the size of files gets a message, as a full disk does. */
+	signal(SIGXFSZ, SIG_IGN);
+	if (!strcmp(path, "-"))
+		return;
+	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+	if (fd < 0 || dup2(fd, STDOUT_FILENO) < 0)
+		die("%s: %s", path, strerror(errno));
+	if (fd != STDOUT_FILENO)
+		close(fd);
+}
+
 void show_progress(const struct pebs_stream *stream)
 {
 	/* What feeds a pipe may be showing a status line of its own. */
@@ -230,7 +278,7 @@ static void list_names(FILE *out, const char *title, const char *(*name_at)(size
 	}
 }
 
-const char *help_with_names(const char *help, bool with_fields)
+const char *help_with_names(const char *help, bool with_fields, bool with_keys)
 {
 	static char text[8192];
 	FILE *out = fmemopen(text, sizeof(text), "w");
@@ -240,7 +288,8 @@ const char *help_with_names(const char *help, bool with_fields)
 	fputs(help, out);
 	if (with_fields)
 		list_names(out, "FIELDS", pebs_fields_name);
-	list_names(out, "KEYS", pebs_keys_name);
+	if (with_keys)
+		list_names(out, "KEYS", pebs_keys_name);
 	fclose(out);
 	return text;
 }

@@ -111,11 +111,21 @@ struct pebs_stream *open_recordings(struct reading *reading, const char *const *
 /* The filters as they would be typed, or NULL if there is none. Valid until the next call. */
 const char *describe_filters(const struct reading *reading);
 
+/*
+ * Ends the program if writing to @path, or "-" for standard output, would destroy an input or
+ * another perf.data, or put binary data on a terminal. @stream is NULL for a capture.
+ */
+void check_output_path(const char *path, const struct pebs_stream *stream,
+		       const struct reading *reading, bool is_binary);
+
+/* Makes @path the standard output, or ends the program. */
+void redirect_output(const char *path);
+
 /* Whether -q was given. */
 bool is_quiet(void);
 
-/* @help, followed by the names of all keys, and perhaps of all fields. */
-const char *help_with_names(const char *help, bool with_fields);
+/* @help, followed by the names of all fields, of all keys, or both. */
+const char *help_with_names(const char *help, bool with_fields, bool with_keys);
 
 /* Takes one result of next_option(). False if it is none of SYMBOL_OPTIONS. */
 bool symbol_option(struct pebs_decoder_options *symbols, int option, const char *value);

@@ -6,111 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "capture-options.h"
 #include "histogram.h"
-#include "reading.h"
-
-/* Every sample has these. */
-#define BASIC_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
-
-static const char help[] =
-	"usage: samples [OPTIONS] [ELF...] [-- COMMAND...]\n"
-	"       samples [OPTIONS] -i FILE [ELF[@LOAD_ADDRESS]...]\n"
-	"\n"
-	"Print each sample with its symbol and offset, in order of time: live, or from a recording.\n"
-	"\n"
-	"  -i, --input FILE        a bare file, dumper's text or a perf.data; - for standard input\n"
-	"  -F, --fields FIELDS     a list of the fields below; or +FIELD and -FIELD, to change the default\n"
-	"      --top               show a histogram instead, refreshed each second\n"
-	"  -s, --by KEYS           its keys, as for histogram (default sym,dso)\n" SYMBOL_HELP
-	"  -h, --help              show this text\n"
-	"\n" CAPTURE_HELP;
-
-enum {
-	OPTION_TOP = 256
-};
-
-struct arguments {
-	const char *input, *fields, *keys;
-	bool top;
-	struct capture_args capture;
-	struct pebs_decoder_options symbols;
-};
+#include "samples.h"
 
 static volatile sig_atomic_t pipe_closed;
-
-static void parse_options(struct arguments *args, int argc, char **argv)
-{
-	static const struct option options[] = {
-		{ "input", required_argument, NULL, 'i' },
-		{ "fields", required_argument, NULL, 'F' },
-		{ "top", no_argument, NULL, OPTION_TOP },
-		{ "by", required_argument, NULL, 's' },
-		SYMBOL_OPTIONS,
-		CAPTURE_OPTIONS,
-		{},
-	};
-	const char *all_help = help_with_names(help, true);
-	int option;
-
-	while ((option = next_option(argc, argv, "i:F:s:" CAPTURE_LETTERS, options, all_help)) !=
-	       -1) {
-		if (option == 'i')
-			args->input = optarg;
-		else if (option == 'F')
-			args->fields = optarg;
-		else if (option == 's')
-			args->keys = optarg;
-		else if (option == OPTION_TOP)
-			args->top = true;
-		else if (!symbol_option(&args->symbols, option, optarg))
-			capture_option(&args->capture, option, optarg);
-	}
-	args->symbols.elfs = (const char *const *)argv + optind;
-	args->symbols.nr_elfs = argc - optind;
-}
-
-/* Has a capture record whatever is to be shown. */
-static void ask_for_fields(struct arguments *args)
-{
-	uint32_t flags = 0;
-	uint64_t fields;
-
-	if (args->top && args->fields)
-		usage_error("--top takes --by, not -F");
-	if (!args->top && args->keys)
-		usage_error("--by needs --top");
-	args->keys = args->keys ?: "sym,dso";
-	if (args->top && pebs_histogram_needs(args->keys, &fields))
-		usage_error("--by: %s", pebs_error());
-	if (!args->top && pebs_lines_needs(args->fields, &fields, &flags))
-		usage_error("-F: %s", pebs_error());
-	args->capture.options.fields |= fields & ~BASIC_FIELDS;
-	args->capture.options.flags |= flags;
-}
-
-static void parse_arguments(struct arguments *args, int argc, char **argv)
-{
-	int before_command = 1;
-
-	while (before_command < argc && strcmp(argv[before_command], "--") != 0)
-		before_command++;
-	parse_options(args, before_command, argv);
-	capture_command(&args->capture, before_command < argc ? argv + before_command + 1 : NULL);
-	if (args->input && args->capture.given)
-		usage_error("-i reads a recording, so it takes no command or capture options");
-	ask_for_fields(args);
-}
-
-/* A recording or a command in an ELF's place must not start a capture of the whole machine. */
-static void check_elf(const char *path)
-{
-	if (pebs_file_is_program(path))
-		return;
-	if (access(path, R_OK))
-		die("%s: %s (a command goes after --)", path, strerror(errno));
-	die("%s is not an ELF file (a recording goes after -i, a command after --)", path);
-}
 
 /* False if the reader has gone, or after a message. */
 static bool write_out(const char *text, size_t bytes)
@@ -139,7 +38,6 @@ static int print_lines(struct pebs_lines *lines, struct pebs_stream *stream, boo
 {
 	/* A pager at the end of a pipe has the terminal too. */
 	bool shows_status = lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0 && !isatty(STDOUT_FILENO);
-	bool has_samples = false;
 	const char *text;
 	size_t bytes;
 	int result;
@@ -147,37 +45,43 @@ static int print_lines(struct pebs_lines *lines, struct pebs_stream *stream, boo
 	while ((result = pebs_lines_read(lines, &text, &bytes)) > 0) {
 		if (!write_out(text, bytes))
 			return EXIT_FAILURE;
-		has_samples |= bytes > 0;
-		if (shows_status && is_live)
+		if (shows_status && is_live && !is_quiet())
 			show_capture_status(stream);
-		else if (shows_status)
+		else if (shows_status && !is_live)
 			show_progress(stream);
 	}
 	status_clear();
 	if (!result && !is_live)
-		note_gaps(stream, has_samples, pebs_lines_lost(lines));
+		note_gaps(stream, pebs_lines_samples(lines), pebs_lines_lost(lines));
 	return result ? library_error() : EXIT_SUCCESS;
 }
 
-static int show_lines(const struct arguments *args, struct pebs_stream *stream)
+static int show_lines(const struct samples_args *args, struct pebs_stream *stream)
 {
 	struct pebs_lines *lines;
 	int status;
 
-	if (pebs_lines_open(&lines, stream, args->fields, &args->symbols))
-		return library_error();
-	status = print_lines(lines, stream, !args->input);
+	if (pebs_lines_open(&lines, stream, args->fields, &args->reading.options) ||
+	    pebs_lines_configure(lines, &args->lines))
+		status = library_error();
+	else
+		status = print_lines(lines, stream, !args->reading.nr_paths);
 	pebs_lines_close(lines);
 	return status;
 }
 
-static int show_histogram(const struct arguments *args, struct pebs_stream *stream)
+static int show_histogram(const struct samples_args *args, struct pebs_stream *stream)
 {
-	struct view view = { .stream = stream, .totals.size = sizeof(view.totals) };
-	int err = pebs_histogram_open(&view.histogram, stream, args->keys, &args->symbols);
+	struct view view = { .stream = stream,
+			     .totals.size = sizeof(view.totals),
+			     .options = args->histogram };
+	bool is_live = !args->reading.nr_paths;
+	int err = pebs_histogram_open(&view.histogram, stream, args->keys, &args->reading.options);
 
-	err = err ?: show_top(&view);
-	if (!err && args->input && !pipe_closed)
+	err = err ?: pebs_histogram_configure(view.histogram, &args->histogram);
+	/* A command has the keyboard. */
+	err = err ?: show_top(&view, args->delay, is_live && !args->capture.options.command);
+	if (!err && !is_live && !pipe_closed)
 		note_gaps(stream, view.totals.samples, 0);
 	pebs_histogram_close(view.histogram);
 	if (pipe_closed)
@@ -192,22 +96,34 @@ static void notice_closed_pipe(int number)
 	pipe_closed = true;
 }
 
-static int run_samples(int argc, char **argv)
+static struct pebs_stream *open_samples(struct samples_args *args)
 {
-	struct arguments args = { .capture = CAPTURE_ARGS_INIT,
-				  .symbols.size = sizeof(args.symbols) };
+	struct reading *reading = &args->reading;
+	struct pebs_stream *stream = NULL;
+
+	if (reading->nr_paths)
+		stream = open_recordings(reading, reading->paths, reading->nr_paths);
+	check_output_path(args->output, stream, reading, args->lines.format == PEBS_LINES_NPY);
+	redirect_output(args->output);
+	stream = stream ?: open_capture(&args->capture);
+	if (is_quiet())
+		pebs_on_warning(NULL, NULL);
+	return stream;
+}
+
+static int run(void (*parse)(struct samples_args *args, int argc, char **argv), int argc,
+	       char **argv)
+{
 	struct pebs_stream *stream;
+	struct samples_args args;
 	int status;
 
-	parse_arguments(&args, argc, argv);
-	for (size_t i = 0; !args.input && i < args.symbols.nr_elfs; i++)
-		check_elf(args.symbols.elfs[i]);
-	stream = args.input ? open_recording(args.input, &args.symbols) :
-			      open_capture(&args.capture);
+	parse(&args, argc, argv);
+	stream = open_samples(&args);
 	signal(SIGPIPE, notice_closed_pipe);
 	status = args.top ? show_histogram(&args, stream) : show_lines(&args, stream);
 
-	if (args.input)
+	if (args.reading.nr_paths)
 		pebs_stream_close(stream);
 	else if (status || pipe_closed)
 		abandon_capture(stream);
@@ -215,4 +131,21 @@ static int run_samples(int argc, char **argv)
 		status = close_capture(stream);
 	return pipe_closed ? EXIT_SUCCESS : status;
 }
+
+static int run_samples(int argc, char **argv)
+{
+	return run(parse_samples, argc, argv);
+}
 COMMAND("samples", run_samples, "Print samples with their symbols, live or from a recording");
+
+static int run_script(int argc, char **argv)
+{
+	return run(parse_script, argc, argv);
+}
+COMMAND("script", run_script, "Print a recording's samples, with the options of perf script");
+
+static int run_top(int argc, char **argv)
+{
+	return run(parse_top, argc, argv);
+}
+COMMAND("top", run_top, "Show where samples fall right now, with the options of perf top");

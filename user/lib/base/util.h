@@ -13,6 +13,7 @@
 
 #define PEBS_BUILD_ID_SIZE 20
 #define PAGE_BYTES	   4096ULL /* the smallest page of x86 */
+#define CACHE_LINE_BYTES   64ULL
 
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define likely(condition)		    __builtin_expect(!!(condition), 1)

@@ -20,8 +20,9 @@ static int count_branches(struct pebs_histogram *histogram, struct pebs_named_sa
 	named.sample = &sample;
 	named.branch = &branch;
 	for (size_t i = 0; result >= 0 && i < sample.nr_branches; i++)
-		result = pebs_stack_name_branch(histogram->decoder, &sample.branches[i], &branch) ?:
-				 pebs_rows_add(&histogram->rows, &named);
+		result =
+			pebs_stack_name_branch(histogram->decoder, &sample.branches[i], named.place, &branch) ?:
+				pebs_rows_add(&histogram->rows, &named);
 	return result;
 }
 

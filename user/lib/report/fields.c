@@ -3,7 +3,7 @@
  */
 #include "base/time.h"
 #include "record/data-source.h"
-#include "report/fields.h"
+#include "report/fields-record.h"
 #include "report/names.h"
 #include "report/needs.h"
 #include "symbol/data.h"
@@ -14,19 +14,9 @@
 #define DATA_WIDTH   24
 #define LEVEL_WIDTH  14
 
-#define FIRST_XMM   32 /* each takes two bits of a mask of registers */
-#define BRANCH_TEXT 80
-/* pebs_sample.raw starts after the struct's size field. */
-#define RAW_OFFSET(member) (offsetof(struct simple_pebs_raw, member) - sizeof(uint32_t))
-
-static const char *unknown(const struct pebs_printer *printer)
-{
-	return printer->decoder->machine.nowhere.dso->name;
-}
-
 static void put_comm(struct pebs_printer *printer, const struct pebs_line *line)
 {
-	pebs_text_name(&printer->text, line->comm, COMM_WIDTH);
+	pebs_text_name(&printer->text, line->comm, line->has_stack ? 0 : COMM_WIDTH);
 	pebs_text_word(&printer->text, " ");
 }
 
@@ -95,13 +85,21 @@ static bool has_time(const struct pebs_sample *first, const struct pebs_stream *
 	return (first->time || is_asked) && pebs_needs_are_met(stream, PERF_SAMPLE_TIME);
 }
 
+/* What folds stacks for a flame graph weighs them by it. */
+static bool has_period(const struct pebs_sample *first, const struct pebs_stream *stream,
+		       bool is_asked)
+{
+	(void)first;
+	return is_asked || pebs_needs_are_met(stream, PERF_SAMPLE_CALLCHAIN);
+}
+
 static void put_period(struct pebs_printer *printer, const struct pebs_line *line)
 {
 	pebs_text_decimal(&printer->text, line->sample->period, 10, ' ');
 	pebs_text_word(&printer->text, " ");
 }
 
-static void put_event(struct pebs_printer *printer, const struct pebs_line *line)
+const char *pebs_fields_event_name(struct pebs_printer *printer, uint32_t event)
 {
 	const struct pebs_stream *stream = printer->decoder->stream;
 
@@ -111,13 +109,19 @@ static void put_event(struct pebs_printer *printer, const struct pebs_line *line
 		name = pebs_intern(&printer->decoder->machine.strings, name);
 		if (!name || pebs_array_reserve(&printer->event_names, stream->events.count)) {
 			printer->text.err = -ENOMEM;
-			return;
+			return pebs_printer_unknown(printer);
 		}
 		printer->event_names.at[printer->event_names.count++] = name;
 		printer->event_width = MAX(printer->event_width, strlen(name));
 	}
-	pebs_text_name(&printer->text, printer->event_names.at[line->sample->event],
-		       printer->event_width);
+	return printer->event_names.at[event];
+}
+
+static void put_event(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	const char *name = pebs_fields_event_name(printer, line->sample->event);
+
+	pebs_text_name(&printer->text, name, printer->event_width);
 	pebs_text_word(&printer->text, ": ");
 }
 
@@ -137,10 +141,62 @@ static void put_data(struct pebs_printer *printer, const struct pebs_line *line)
 	if (address)
 		text->err = pebs_data_name(&decoder->machine, decoder->task, address, &names);
 	pebs_text_word(text, " ");
-	pebs_text_name(text, names.variable ?: (names.mapping ?: unknown(printer)), 0);
+	pebs_text_name(text, names.variable ?: (names.mapping ?: pebs_printer_unknown(printer)), 0);
 	if (names.variable)
 		pebs_text_hex(text, "+0x", names.variable_offset);
 	pebs_text_pad(text, ' ', text->count - start, DATA_WIDTH);
+}
+
+/* Prints what the key @name gives. Its first use finds the key, and leaves it in *@key. */
+static void put_key(struct pebs_printer *printer, const struct pebs_line *line, const char *name,
+		    const struct pebs_key **key)
+{
+	struct pebs_decoder *decoder = printer->decoder;
+	struct pebs_text *text = &printer->text;
+	char spelling[PEBS_CELL_TEXT];
+	struct pebs_named_sample named;
+	size_t start = text->count;
+	struct pebs_keys keys;
+	struct pebs_cell cell;
+
+	if (!*key) {
+		pebs_keys_parse(&keys, name);
+		*key = keys.at[0];
+	}
+	text->err = pebs_keys_look_up(&named, decoder, line->sample, (*key)->flags);
+	if (text->err)
+		return;
+	cell = (*key)->cell(&named);
+	name = pebs_keys_spell(spelling, *key, &cell, decoder->stream);
+	name = pebs_intern(&decoder->machine.strings, name);
+	if (!name) {
+		text->err = -ENOMEM;
+		return;
+	}
+	pebs_text_word(text, " ");
+	pebs_text_name(text, name, 0);
+	pebs_text_pad(text, ' ', text->count - start, DATA_WIDTH);
+}
+
+static void put_alloc(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	put_key(printer, line, "alloc", &printer->alloc_key);
+}
+
+static void put_type(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	put_key(printer, line, "type", &printer->type_key);
+}
+
+static void put_field(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	put_key(printer, line, "field", &printer->field_key);
+}
+
+static void put_cacheline(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	pebs_text_word(&printer->text, " ");
+	pebs_text_address(&printer->text, line->sample->addr / CACHE_LINE_BYTES * CACHE_LINE_BYTES);
 }
 
 static void put_data_src(struct pebs_printer *printer, const struct pebs_line *line)
@@ -172,16 +228,21 @@ static void put_weight(struct pebs_printer *printer, const struct pebs_line *lin
 	pebs_text_decimal(&printer->text, line->sample->weight, NUMBER_WIDTH, ' ');
 }
 
+/* For a frame in user space, perf script gives the offset in the file. */
 static void put_ip(struct pebs_printer *printer, const struct pebs_line *line)
 {
-	pebs_text_word(&printer->text, " ");
-	pebs_text_address(&printer->text, line->ip);
+	enum pebs_dso_kind kind = line->map->dso->key.kind;
+	bool as_offset = line->is_frame && (kind == PEBS_DSO_FILE || kind == PEBS_DSO_VDSO);
+
+	if (!line->is_frame)
+		pebs_text_word(&printer->text, " ");
+	pebs_text_address(&printer->text, line->ip + (as_offset ? line->map->to_offset : 0));
 }
 
 static void put_sym(struct pebs_printer *printer, const struct pebs_line *line)
 {
 	pebs_text_word(&printer->text, " ");
-	pebs_text_name(&printer->text, line->place->symbol ?: unknown(printer), 0);
+	pebs_text_name(&printer->text, line->place->symbol ?: pebs_printer_unknown(printer), 0);
 }
 
 static void put_symoff(struct pebs_printer *printer, const struct pebs_line *line)
@@ -194,7 +255,8 @@ static void put_symoff(struct pebs_printer *printer, const struct pebs_line *lin
 /* In the default line, the offset stands in for a symbol that is not known. */
 static void put_dso(struct pebs_printer *printer, const struct pebs_line *line)
 {
-	bool stands_in = !line->place->symbol && !(printer->asked_flags & PEBS_FIELD_IS_DSO);
+	bool stands_in = !line->place->symbol && !line->is_frame &&
+			 !(printer->asked_flags & PEBS_FIELD_IS_DSO);
 	struct pebs_text *text = &printer->text;
 
 	pebs_text_word(text, " (");
@@ -205,126 +267,9 @@ static void put_dso(struct pebs_printer *printer, const struct pebs_line *line)
 	pebs_text_word(text, ")");
 }
 
-static void put_registers(struct pebs_text *text, const struct pebs_regs *regs)
-{
-	static const char *const names[FIRST_XMM] = {
-		"AX", "BX", "CX", "DX", "SI", "DI", "BP",  "SP",  "IP",	 "FLAGS", "CS",	 "SS",
-		"DS", "ES", "FS", "GS", "R8", "R9", "R10", "R11", "R12", "R13",	  "R14", "R15",
-	};
-	const uint64_t *value = regs->values;
-
-	if (!regs->mask || !pebs_text_room(text, 0))
-		return;
-	pebs_text_word(text, " ABI:");
-	pebs_text_decimal(text, regs->abi, 0, 0);
-	pebs_text_word(text, " ");
-	for (unsigned int bit = 0; bit < 64; bit++) {
-		if (!(regs->mask & BIT(bit)))
-			continue;
-		if (bit < FIRST_XMM) {
-			pebs_text_pad(text, ' ', strlen(names[bit] ?: "?"), strlen("FLAGS"));
-			pebs_text_word(text, names[bit] ?: "?");
-		} else {
-			pebs_text_word(text, (bit - FIRST_XMM) / 2 < 10 ? " XMM" : "XMM");
-			pebs_text_decimal(text, (bit - FIRST_XMM) / 2, 0, 0);
-		}
-		pebs_text_hex(text, ":0x", *value++);
-		pebs_text_word(text, " ");
-	}
-}
-
-static void put_iregs(struct pebs_printer *printer, const struct pebs_line *line)
-{
-	put_registers(&printer->text, &line->sample->regs_intr);
-}
-
-static void put_uregs(struct pebs_printer *printer, const struct pebs_line *line)
-{
-	put_registers(&printer->text, &line->sample->regs_user);
-}
-
-static void put_brstack(struct pebs_printer *printer, const struct pebs_line *line)
-{
-	static const char *const types[16] = {
-		"",	  "COND",      "UNCOND",   "IND",  "CALL", "IND_CALL", "RET",	"SYSCALL",
-		"SYSRET", "COND_CALL", "COND_RET", "ERET", "IRQ",  "SERROR",   "NO_TX", "",
-	};
-	const struct pebs_sample *sample = line->sample;
-	struct pebs_text *text = &printer->text;
-
-	for (size_t i = 0; i < sample->nr_branches && pebs_text_room(text, BRANCH_TEXT); i++) {
-		const struct perf_branch_entry *branch = &sample->branches[i];
-
-		pebs_text_hex(text, " 0x", branch->from);
-		pebs_text_hex(text, "/0x", branch->to);
-		pebs_text_word(text, branch->predicted ? "/P" : branch->mispred ? "/M" : "/-");
-		pebs_text_word(text, branch->in_tx ? "/X" : "/-");
-		pebs_text_word(text, branch->abort ? "/A/" : "/-/");
-		pebs_text_decimal(text, branch->cycles, 0, 0);
-		pebs_text_word(text, "/");
-		pebs_text_word(text, types[branch->type]);
-		pebs_text_word(text, " ");
-	}
-}
-
 static void put_phys_addr(struct pebs_printer *printer, const struct pebs_line *line)
 {
 	pebs_text_address(&printer->text, line->sample->phys_addr);
-}
-
-/* perf_event_open gives raw data to tracepoints alone, and pads that of other events to 4 bytes. */
-static bool is_from_driver(const struct pebs_sample *sample, const struct pebs_stream *stream)
-{
-	return sample->raw_size >= RAW_OFFSET(record) &&
-	       stream->events.at[sample->event]->attr.type != PERF_TYPE_TRACEPOINT;
-}
-
-static void put_tsc(struct pebs_printer *printer, const struct pebs_line *line)
-{
-	uint64_t tsc;
-
-	if (!is_from_driver(line->sample, printer->decoder->stream))
-		return;
-	memcpy(&tsc, (const char *)line->sample->raw + RAW_OFFSET(tsc), sizeof(tsc));
-	pebs_text_word(&printer->text, " tsc:");
-	pebs_text_decimal(&printer->text, tsc, 0, 0);
-}
-
-static bool has_tsc(const struct pebs_sample *first, const struct pebs_stream *stream,
-		    bool is_asked)
-{
-	(void)is_asked;
-	return is_from_driver(first, stream);
-}
-
-/* A hardware record goes by words, as the manual describes it; any other data by bytes. */
-static void put_raw(struct pebs_printer *printer, const struct pebs_line *line)
-{
-	const struct pebs_sample *sample = line->sample;
-	bool is_record = is_from_driver(sample, printer->decoder->stream);
-	struct pebs_text *text = &printer->text;
-	size_t start = is_record ? RAW_OFFSET(record) : 0, step = is_record ? sizeof(uint64_t) : 1;
-
-	pebs_text_word(text, " raw:");
-	for (size_t at = start; at + step <= sample->raw_size && pebs_text_room(text, 0);
-	     at += step) {
-		uint64_t word = 0;
-
-		memcpy(&word, (const char *)sample->raw + at, step);
-		if (is_record)
-			pebs_text_hex(text, at == start ? "0x" : ",0x", word);
-		else
-			pebs_text_hex_digits(text, word, 2);
-	}
-}
-
-static bool has_raw(const struct pebs_sample *first, const struct pebs_stream *stream,
-		    bool is_asked)
-{
-	(void)is_asked;
-	if (is_from_driver(first, stream))
-		return first->raw_size > RAW_OFFSET(record);
-	return pebs_needs_are_met(stream, PERF_SAMPLE_RAW);
 }
 
 static void put_srcline(struct pebs_printer *printer, const struct pebs_line *line)
@@ -336,44 +281,44 @@ static void put_srcline(struct pebs_printer *printer, const struct pebs_line *li
 		pebs_text_word(&printer->text, "??:0");
 }
 
-static void put_caller(struct pebs_printer *printer, struct pebs_line line, uint64_t ip,
-		       uint16_t misc)
+static void put_frame(struct pebs_printer *printer, struct pebs_line line,
+		      const struct pebs_frame *frame)
 {
-	line.ip = ip;
-	line.map = pebs_decoder_map(printer->decoder, ip, misc);
-	if (!pebs_text_room(&printer->text, 0) || !pebs_printer_find_place(printer, &line))
-		return;
-	pebs_text_word(&printer->text, "\n\t");
+	line.ip = frame->ip;
+	line.map = frame->map;
+	line.place = &frame->place;
+	line.is_frame = true;
+	pebs_text_word(&printer->text, "\t");
 	for (const struct pebs_field **field = printer->fields; *field; field++)
-		if ((*field)->flags & PEBS_FIELD_OF_CODE)
+		if (((*field)->flags & PEBS_FIELD_OF_CODE) &&
+		    !(frame->is_inlined && ((*field)->flags & PEBS_FIELD_IS_DSO)))
 			(*field)->put(printer, &line);
+	pebs_text_word(&printer->text, frame->is_inlined ? " (inlined)\n" : "\n");
 }
 
-/* A line for each caller. Markers in the chain tell where kernel and user frames begin. */
+/* A line for each frame, in place of the sample's own code. */
 static void put_callchain(struct pebs_printer *printer, const struct pebs_line *line)
 {
-	const struct pebs_sample *sample = line->sample;
-	uint16_t misc = sample->misc;
-	bool is_first = true;
+	struct pebs_frame cut = { .map = &printer->decoder->machine.nowhere };
+	const struct pebs_stack *stack = &printer->decoder->stack;
+	struct pebs_text *text = &printer->text;
 
-	for (size_t i = 0; i < sample->callchain_depth; i++) {
-		uint64_t ip = sample->callchain[i];
-
-		if (ip >= PERF_CONTEXT_MAX) {
-			misc = ip == PERF_CONTEXT_KERNEL ? PERF_RECORD_MISC_KERNEL :
-			       ip == PERF_CONTEXT_USER	 ? PERF_RECORD_MISC_USER :
-							   PERF_RECORD_MISC_CPUMODE_UNKNOWN;
-			continue;
-		}
-		if (!is_first || ip != sample->ip)
-			put_caller(printer, *line, ip, misc);
-		is_first = false;
-	}
+	if (!line->has_stack)
+		return;
+	text->err = pebs_stack_read(printer->decoder, line->sample);
+	pebs_text_word(text, "\n");
+	for (size_t i = 0; i < stack->count && pebs_text_room(text, 0); i++)
+		put_frame(printer, *line, &stack->at[i]);
+	if (text->err || !stack->is_cut)
+		return;
+	cut.place.symbol = pebs_intern(&printer->decoder->machine.strings, PEBS_STACK_CUT);
+	put_frame(printer, *line, &cut);
 }
 
 #define DEFAULT PEBS_FIELD_DEFAULT
 #define CODE	(PEBS_FIELD_DEFAULT | PEBS_FIELD_OF_CODE)
 #define RECORD	PEBS_FIELD_USES_RECORD
+#define TASK	PEBS_FIELD_USES_TASK
 #define SYMBOL	PEBS_FIELD_USES_SYMBOL
 
 const struct pebs_field pebs_fields[] = {
@@ -382,10 +327,14 @@ const struct pebs_field pebs_fields[] = {
 	{ "tid", PERF_SAMPLE_TID, DEFAULT | PEBS_FIELD_IS_TID, .put = put_tid },
 	{ "cpu", PERF_SAMPLE_CPU, DEFAULT, .put = put_cpu, .is_in = has_cpu },
 	{ "time", PERF_SAMPLE_TIME, DEFAULT, .put = put_time, .is_in = has_time },
-	{ "period", 0, 0, .put = put_period },
+	{ "period", 0, DEFAULT, .put = put_period, .is_in = has_period },
 	{ "event", 0, DEFAULT, .put = put_event },
 	{ "addr", PERF_SAMPLE_ADDR, DEFAULT, .put = put_addr },
-	{ "data", PERF_SAMPLE_ADDR, DEFAULT | PEBS_FIELD_USES_TASK, .put = put_data },
+	{ "data", PERF_SAMPLE_ADDR, DEFAULT | TASK, .put = put_data },
+	{ "alloc", PERF_SAMPLE_ADDR, TASK | PEBS_FIELD_USES_HEAP, .put = put_alloc },
+	{ "type", PERF_SAMPLE_ADDR, TASK, .put = put_type },
+	{ "field", PERF_SAMPLE_ADDR, TASK, .put = put_field },
+	{ "cacheline", PERF_SAMPLE_ADDR, 0, .put = put_cacheline },
 	{ "data_src", PERF_SAMPLE_DATA_SRC, 0, .put = put_data_src },
 	{ "level", PERF_SAMPLE_DATA_SRC, DEFAULT, .put = put_level },
 	{ "weight", PERF_SAMPLE_WEIGHT_TYPE, DEFAULT, .put = put_weight },
@@ -394,16 +343,20 @@ const struct pebs_field pebs_fields[] = {
 	{ "symoff", 0, CODE, .put = put_symoff, .parent = "sym" },
 	{ "dso", 0, CODE | PEBS_FIELD_IS_DSO, .put = put_dso },
 	{ "dsoff", 0, PEBS_FIELD_IS_DSOFF, .parent = "dso" },
-	{ "iregs", PERF_SAMPLE_REGS_INTR, DEFAULT | RECORD, .put = put_iregs },
-	{ "uregs", PERF_SAMPLE_REGS_USER, RECORD, .put = put_uregs },
-	{ "brstack", PERF_SAMPLE_BRANCH_STACK, DEFAULT | RECORD, .put = put_brstack },
-	{ "phys_addr", PERF_SAMPLE_PHYS_ADDR, RECORD, .put = put_phys_addr },
-	{ "tsc", PERF_SAMPLE_RAW, DEFAULT | RECORD, .put = put_tsc, .is_in = has_tsc },
-	{ "raw", PERF_SAMPLE_RAW, RECORD | PEBS_FIELD_USES_RAW_RECORD, .put = put_raw,
-	  .is_in = has_raw },
-	{ "srcline", 0, SYMBOL | PEBS_FIELD_USES_LINE, .put = put_srcline },
-	{ "callchain", PERF_SAMPLE_CALLCHAIN, DEFAULT | RECORD | PEBS_FIELD_USES_TASK,
+	{ "callchain", PERF_SAMPLE_CALLCHAIN, DEFAULT | RECORD | TASK | PEBS_FIELD_IS_STACK,
 	  .put = put_callchain },
+	{ "iregs", PERF_SAMPLE_REGS_INTR, DEFAULT | RECORD, .put = pebs_fields_put_iregs },
+	{ "uregs", PERF_SAMPLE_REGS_USER, RECORD, .put = pebs_fields_put_uregs },
+	{ "brstack", PERF_SAMPLE_BRANCH_STACK, DEFAULT | RECORD, .put = pebs_fields_put_brstack,
+	  .is_in = pebs_fields_has_brstack },
+	{ "brstacksym", PERF_SAMPLE_BRANCH_STACK, RECORD | TASK,
+	  .put = pebs_fields_put_brstacksym },
+	{ "phys_addr", PERF_SAMPLE_PHYS_ADDR, RECORD, .put = put_phys_addr },
+	{ "tsc", PERF_SAMPLE_RAW, DEFAULT | RECORD, .put = pebs_fields_put_tsc,
+	  .is_in = pebs_fields_has_tsc },
+	{ "raw", PERF_SAMPLE_RAW, RECORD | PEBS_FIELD_USES_RAW_RECORD, .put = pebs_fields_put_raw,
+	  .is_in = pebs_fields_has_raw },
+	{ "srcline", 0, SYMBOL | PEBS_FIELD_USES_LINE | PEBS_FIELD_OF_CODE, .put = put_srcline },
 };
 const size_t pebs_fields_count = ARRAY_SIZE(pebs_fields);
 

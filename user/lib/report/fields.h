@@ -4,7 +4,7 @@
 #define PEBS_REPORT_FIELDS_H
 
 #include "base/text.h"
-#include "symbol/decoder.h"
+#include "report/keys.h"
 
 #define PEBS_MAX_FIELDS 64
 
@@ -16,23 +16,27 @@
 #define PEBS_FIELD_USES_TASK	   (1U << 3) /* the maps of the sample's task */
 #define PEBS_FIELD_USES_RECORD	   (1U << 4) /* the members of a sample after @data_src */
 #define PEBS_FIELD_USES_RAW_RECORD (1U << 5) /* a capture needs PEBS_CAPTURE_RAW_RECORD */
-/* It describes an IP, and is printed for each caller too. */
+/* It describes an IP, and is printed for each frame of a call stack. */
 #define PEBS_FIELD_OF_CODE (1U << 6)
 /* What the field is, where that changes how a neighbour is printed. */
 #define PEBS_FIELD_IS_PID   (1U << 7)
 #define PEBS_FIELD_IS_TID   (1U << 8)
 #define PEBS_FIELD_IS_DSO   (1U << 9)
 #define PEBS_FIELD_IS_DSOFF (1U << 10)
+#define PEBS_FIELD_IS_STACK (1U << 11)
+/* A capture needs PEBS_CAPTURE_HEAP. */
+#define PEBS_FIELD_USES_HEAP (1U << 12)
 
 struct pebs_printer;
 
-/* What a line is printed from. For a caller, the last three members are the caller's. */
+/* What a line is printed from. For a frame, @ip, @map and @place are the frame's. */
 struct pebs_line {
 	const struct pebs_sample *sample;
 	const char *comm;
 	uint64_t ip;
 	const struct pebs_map *map;
-	const struct pebs_place *place; /* set by pebs_printer_find_place() */
+	const struct pebs_place *place;
+	bool has_stack, is_frame;
 };
 
 struct pebs_field {
@@ -55,6 +59,7 @@ struct pebs_printer {
 	unsigned int flags, asked_flags; /* of all those, and of the ones that were named */
 
 	PEBS_ARRAY(const char *) event_names; /* interned */
+	const struct pebs_key *alloc_key, *type_key, *field_key;
 	size_t event_width, data_source_width;
 };
 
@@ -62,16 +67,12 @@ struct pebs_printer {
 extern const struct pebs_field pebs_fields[];
 extern const size_t pebs_fields_count;
 
-static inline bool pebs_printer_find_place(struct pebs_printer *printer, struct pebs_line *line)
-{
-	static const struct pebs_place no_place;
+/* These give interned names. */
+const char *pebs_fields_event_name(struct pebs_printer *printer, uint32_t event);
 
-	line->place = &no_place;
-	if (printer->flags & PEBS_FIELD_USES_SYMBOL)
-		line->place = pebs_decoder_place(printer->decoder, line->map, line->ip);
-	if (unlikely(!line->place))
-		printer->text.err = -ENOMEM;
-	return line->place;
+static inline const char *pebs_printer_unknown(const struct pebs_printer *printer)
+{
+	return printer->decoder->machine.nowhere.dso->name;
 }
 
 #endif

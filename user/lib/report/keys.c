@@ -8,8 +8,6 @@
 #include "report/needs.h"
 #include "symbol/data.h"
 
-#define CACHE_LINE 64
-
 static const struct pebs_cell not_available = { .name = "N/A" };
 static const char unknown[] = "[unknown]";
 
@@ -113,7 +111,8 @@ static struct pebs_cell cacheline_cell(const struct pebs_named_sample *named)
 {
 	if (!named->sample->addr)
 		return not_available;
-	return (struct pebs_cell){ .number = named->sample->addr / CACHE_LINE * CACHE_LINE };
+	return (struct pebs_cell){ .number = named->sample->addr / CACHE_LINE_BYTES *
+					     CACHE_LINE_BYTES };
 }
 
 static struct pebs_cell alloc_cell(const struct pebs_named_sample *named)
@@ -214,10 +213,11 @@ static void spell_mapping(char text[PEBS_CELL_TEXT], const struct pebs_cell *cel
 	snprintf(text, PEBS_CELL_TEXT, "%.255s@0x%" PRIx64, cell->within, cell->number);
 }
 
-#define OF_CODE	  (PEBS_KEY_OF_PLACE | PEBS_KEY_USES_SYMBOL)
-#define OF_OBJECT (PEBS_KEY_USES_DATA | PEBS_KEY_USES_OBJECT)
-#define OF_BRANCH (PEBS_KEY_OF_BRANCH | PEBS_KEY_USES_RECORD)
-#define BRANCHES  PERF_SAMPLE_BRANCH_STACK
+#define OF_CODE	       (PEBS_KEY_OF_PLACE | PEBS_KEY_USES_SYMBOL)
+#define OF_OBJECT      (PEBS_KEY_USES_DATA | PEBS_KEY_USES_OBJECT)
+#define OF_BRANCH      (PEBS_KEY_OF_BRANCH | PEBS_KEY_USES_RECORD)
+#define OF_BRANCH_CODE (OF_BRANCH | PEBS_KEY_USES_SYMBOL)
+#define BRANCHES       PERF_SAMPLE_BRANCH_STACK
 
 static const struct pebs_key table[] = {
 	{ "sym", 0, OF_CODE | PEBS_KEY_IS_SYMBOL, symbol_cell, spell_code },
@@ -238,12 +238,13 @@ static const struct pebs_key table[] = {
 	{ "alloc", PERF_SAMPLE_ADDR, OF_OBJECT, alloc_cell, spell_mapping },
 	{ "type", PERF_SAMPLE_ADDR, OF_OBJECT, type_cell, NULL },
 	{ "field", PERF_SAMPLE_ADDR, OF_OBJECT, field_cell, spell_code },
-	{ "symbol_from", BRANCHES, OF_BRANCH, from_cell, spell_code },
-	{ "symbol_to", BRANCHES, OF_BRANCH, to_cell, spell_code },
+	{ "symbol_from", BRANCHES, OF_BRANCH_CODE, from_cell, spell_code },
+	{ "symbol_to", BRANCHES, OF_BRANCH_CODE, to_cell, spell_code },
 	{ "dso_from", BRANCHES, OF_BRANCH, dso_from_cell, NULL },
 	{ "dso_to", BRANCHES, OF_BRANCH, dso_to_cell, NULL },
-	{ "srcline_from", BRANCHES, OF_BRANCH | PEBS_KEY_USES_LINE, line_from_cell, spell_code },
-	{ "srcline_to", BRANCHES, OF_BRANCH | PEBS_KEY_USES_LINE, line_to_cell, spell_code },
+	{ "srcline_from", BRANCHES, OF_BRANCH_CODE | PEBS_KEY_USES_LINE, line_from_cell,
+	  spell_code },
+	{ "srcline_to", BRANCHES, OF_BRANCH_CODE | PEBS_KEY_USES_LINE, line_to_cell, spell_code },
 	{ "mispredict", BRANCHES, OF_BRANCH, mispredict_cell, NULL },
 };
 

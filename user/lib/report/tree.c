@@ -72,6 +72,11 @@ static int descend(struct descent *descent, struct pebs_node_key key)
 
 static struct pebs_node_key key_of(const struct pebs_tree *tree, const struct pebs_frame *frame)
 {
+	if (tree->by_name)
+		return (struct pebs_node_key){
+			.name = frame->place.symbol ?: frame->map->dso->name,
+			.kind = frame->place.symbol ? PEBS_NODE_FRAME : PEBS_NODE_FILE,
+		};
 	return (struct pebs_node_key){
 		.name = frame->place.symbol,
 		.dso = frame->map->dso,
@@ -101,11 +106,11 @@ int pebs_tree_add(struct pebs_tree *tree, const struct pebs_named_sample *named)
 
 const char *pebs_tree_spell(char text[PEBS_CELL_TEXT], const struct pebs_node *node)
 {
-	if (node->key.name)
-		return node->key.name;
-	if (node->key.dso->name[0] == '[')
-		return node->key.dso->name;
-	snprintf(text, PEBS_CELL_TEXT, "[%.255s]", node->key.dso->name);
+	const char *name = node->key.name ?: node->key.dso->name;
+
+	if ((node->key.name && node->key.kind != PEBS_NODE_FILE) || name[0] == '[')
+		return name;
+	snprintf(text, PEBS_CELL_TEXT, "[%.255s]", name);
 	return text;
 }
 

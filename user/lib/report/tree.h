@@ -14,6 +14,7 @@ enum pebs_node_kind {
 	PEBS_NODE_COMM,	   /* their children */
 	PEBS_NODE_FRAME,   /* from here on, a callee of its parent */
 	PEBS_NODE_INLINED, /* a function that was inlined into its parent */
+	PEBS_NODE_FILE,	   /* with @by_name: code without a symbol, by its DSO's name */
 	PEBS_NODE_GAP,	   /* stands for frames that are missing, and has only a name */
 };
 
@@ -34,9 +35,10 @@ struct pebs_node {
 	struct pebs_sum self, total;	   /* of stacks that end here, and that pass or end here */
 };
 
-/* Starts out zeroed but for the first two members. It must not outlive the decoder. */
+/* Starts out zeroed but for the first three members. It must not outlive the decoder. */
 struct pebs_tree {
 	bool by_address; /* keeps a function's addresses apart */
+	bool by_name;	 /* makes one node of all that are spelled alike, without a @dso */
 	/* If not 0: past this many nodes, the new end of a stack becomes "[other stacks]". */
 	size_t max_nodes;
 

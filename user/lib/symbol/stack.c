@@ -152,24 +152,29 @@ int pebs_stack_read(struct pebs_decoder *decoder, const struct pebs_sample *samp
 }
 
 /* A branch does not tell in which mode its ends were. */
-static int name_end(struct pebs_decoder *decoder, uint64_t ip, struct pebs_frame *end)
+static int name_end(struct pebs_decoder *decoder, uint64_t ip, bool with_place,
+		    struct pebs_frame *end)
 {
-	const struct pebs_map *map = pebs_decoder_map(decoder, ip, PERF_RECORD_MISC_USER);
 	const struct pebs_place *place;
 
-	if (map == &decoder->machine.nowhere)
-		map = pebs_decoder_map(decoder, ip, PERF_RECORD_MISC_KERNEL);
-	place = pebs_decoder_place(decoder, map, ip);
+	*end = (struct pebs_frame){ .ip = ip,
+				    .map = pebs_decoder_map(decoder, ip, PERF_RECORD_MISC_USER) };
+	if (end->map == &decoder->machine.nowhere)
+		end->map = pebs_decoder_map(decoder, ip, PERF_RECORD_MISC_KERNEL);
+	if (!with_place)
+		return 0;
+	place = pebs_decoder_place(decoder, end->map, ip);
 	if (!place)
 		return -ENOMEM;
-	*end = (struct pebs_frame){ ip, map, *place, false };
+	end->place = *place;
 	return 0;
 }
 
 int pebs_stack_name_branch(struct pebs_decoder *decoder, const struct perf_branch_entry *entry,
-			   struct pebs_branch *branch)
+			   bool with_places, struct pebs_branch *branch)
 {
+	int err = name_end(decoder, entry->from, with_places, &branch->from);
+
 	branch->entry = entry;
-	return name_end(decoder, entry->from, &branch->from) ?:
-		       name_end(decoder, entry->to, &branch->to);
+	return err ?: name_end(decoder, entry->to, with_places, &branch->to);
 }

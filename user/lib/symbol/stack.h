@@ -22,8 +22,8 @@ struct pebs_branch {
 	struct pebs_frame from, to;
 };
 
-/* Names both ends of a branch of the decoder's task. */
+/* Finds the maps, and if asked the places, of both ends of a branch of the decoder's task. */
 int pebs_stack_name_branch(struct pebs_decoder *decoder, const struct perf_branch_entry *entry,
-			   struct pebs_branch *branch);
+			   bool with_places, struct pebs_branch *branch);
 
 #endif
