@@ -41,7 +41,7 @@ commands() {
 			[[ $offered == *" --$option "* ]]
 		done < <(grep -l "^COMMAND(\"$command\"" "$ROOT"/user/tools/*.c |
 			xargs grep -ohP '\{ "\K[a-z-]+(?=", [a-z]+_argument)' |
-			grep -vx sort) # perf's name for --by
+			grep -vxE 'sort|percent-limit|no-children|stdio') # perf's words
 	done
 	[[ $(offers dumper --b) == '--binary --branch-filter --budget --buffer-size' ]]
 }
@@ -49,7 +49,7 @@ commands() {
 @test "values are offered, also after = and after a comma" {
 	[[ $(offers dumper --source '') == 'auto driver perf' ]]
 	[[ $(offers dumper --source = d) == driver ]]
-	[[ $(offers histogram --by sym,d) == 'sym,dso sym,data' ]]
+	[[ $(offers histogram --by sym,d) == 'sym,dso sym,data sym,dso_from sym,dso_to' ]]
 	[[ $(offers dumper -e cpu-cl) == cpu-clock ]]
 }
 
@@ -58,7 +58,7 @@ commands() {
 
 	made-up-loads 10 1 1 1 x >loads.data
 	for word in $(offers histogram --by ''); do
-		histogram --by "$word" loads.data
+		histogram --by "$word" loads.data 2>errors || grep 'no branch stack' errors
 	done
 	for word in $(offers samples -F ''); do
 		samples -F "ip,sym,$word" -i loads.data 2>errors || grep 'these samples have no' errors

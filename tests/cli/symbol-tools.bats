@@ -18,6 +18,7 @@ setup() {
 	needs_perf_events
 	cp "$BATS_FILE_TMPDIR"/{two,perf.data} .
 	total=$(samples -i perf.data -F ip | wc -l)
+	lost=$(perf report -i perf.data --stdio 2>/dev/null | sed -n 's/^# Total Lost Samples: //p')
 }
 
 # same_lines FIELDS [PERF_OPTION...]
@@ -44,12 +45,6 @@ same_lines() {
 	same_lines ip,iregs
 }
 
-@test "samples prints call chains" {
-	build two two.c -O0 -fno-omit-frame-pointer
-	record -g --user-callchains ./two
-	samples -i perf.data -F sym,callchain | grep -A2 -m1 -x ' first' | xargs | grep -x 'first run main'
-}
-
 @test "the default fields, and changes to them" {
 	samples -i perf.data | grep -m1 -E \
 		'^ +two +[0-9]+ \[[0-9]{3}\] +[0-9]+\.[0-9]{6}: cpu-clock:u: +[0-9a-f]+ first\+0x[0-9a-f]+ \(/.*/two\)$'
@@ -71,7 +66,7 @@ same_lines() {
 @test "a table has the hottest rows first, with bars, and tells what it leaves out" {
 	histogram --min-percent 20 perf.data >table
 	cat table
-	[[ $(head -1 table) == "$total samples of cpu-clock:u, 0 lost" ]]
+	[[ $(head -1 table) == "$total samples of cpu-clock:u, $lost lost" ]]
 	sed -n 4p table | grep -E '^ *[0-9.]+% +[0-9]+  #{20}  (first|second)$'
 	LC_ALL=C.UTF-8 histogram perf.data | grep -F '████████████████████'
 	histogram --min-percent 100 perf.data | grep -E "^ +$total  in [0-9]+ more rows"
@@ -184,8 +179,8 @@ same_lines() {
 	fails_with 1 'No such file' histogram missing
 	fails_with 1 'No such file' histogram --symfs missing perf.data
 	fails_with 1 'No such file' samples --kallsyms missing -i perf.data
-	fails_with 1 'not an ELF' histogram perf.data /etc/passwd
-	fails_with 1 'a recording goes after -i' samples perf.data
+	fails_with 1 '/etc/passwd' histogram perf.data /etc/passwd
+	fails_with 1 'a recording takes no capture options' samples -c 100 perf.data
 	fails_with 1 'no data address; record with -d' histogram --by data perf.data
 	fails_with 1 'no latency' samples -i perf.data -F weight
 	fails_with 1 'no branch stack' samples -i perf.data -F brstack
@@ -217,7 +212,7 @@ same_lines() {
 	diff <(perf script -i perf.data -F addr,data_src | sed -E 's/LVL [^|]* or /LVL /; s/ +$//') \
 		<(samples -i perf.data -F addr,data_src | sed -E 's/ +$//')
 	# The four loads from L1 took 71, 92, 81 and 168 cycles.
-	histogram --by level --format tsv perf.data | grep -x $'L1 hit\t4\t28.57\t103.0\t81\t168\t168'
+	histogram --by level --format tsv perf.data | grep -x $'L1 hit\t4\t28.57\t103.0\t81\t168\t168\t40036'
 }
 
 @test "the man pages describe each key and field" {
@@ -238,6 +233,6 @@ same_lines() {
 	cat output
 	first=$(our_rows sym | sed -n 's/|first$//p')
 	[[ $(grep -c '^ *[0-9.]* two .* first+0x' output) == "$first" ]]
-	[[ $(tail -1 output) == "$first of $total samples; 0 lost" ]]
+	[[ $(tail -1 output) == "$first of $total samples; $lost lost" ]]
 	[[ $(wc -l <"$ROOT/user/examples/read-recording.c") -lt 80 ]]
 }

@@ -39,14 +39,20 @@ _pebs_events() {
 # Completes the value of the option $1. Fails if that takes none.
 _pebs_value() {
 	case $name/$1 in
+	histogram/-e | histogram/--event | script/-e | script/--event | export/-e | export/--event) ;;
 	*/-e | */--event) _pebs_complete "$(_pebs_events)" ;;
 	*/--source) _pebs_complete 'auto driver perf' ;;
 	*/-j | */--branch-filter) _pebs_complete 'any any_call any_ret ind_call cond u k' ;;
 	*/-p | */--pid) _pebs_complete "$(cd /proc && echo [0-9]*)" ;;
 	histogram/--format) _pebs_complete 'table tsv json' ;;
+	samples/--format | script/--format) _pebs_complete 'text tsv json npy' ;;
+	export/--format) _pebs_complete 'folded pprof' ;;
+	*/--call-graph) _pebs_complete 'lbr fp dwarf' ;;
+	*/--percentage) _pebs_complete 'absolute relative' ;;
+	*/--rank) _pebs_complete 'period latency' ;;
 	compare/--format) _pebs_complete 'table json' ;;
-	*/-s | */--by) _pebs_complete "$(_pebs_names KEYS)" ;;
-	samples/-F | samples/--fields) _pebs_complete "$(_pebs_names FIELDS)" ;;
+	*/-s | */--by | */--sort) _pebs_complete "$(_pebs_names KEYS)" ;;
+	samples/-F | script/-F | */--fields) _pebs_complete "$(_pebs_names FIELDS)" ;;
 	*) return 1 ;;
 	esac
 }

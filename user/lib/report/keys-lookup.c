@@ -24,7 +24,7 @@ int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *deco
 			return -ENOMEM;
 	}
 	if (uses & PEBS_KEY_USES_COMM) {
-		named->names.comm = pebs_decoder_comm(decoder);
+		named->names.comm = pebs_decoder_comm(decoder, sample->misc);
 		if (!named->names.comm)
 			return -ENOMEM;
 	}

@@ -193,7 +193,7 @@ static int take_sample(struct pebs_lines *lines, struct taken *taken, bool whole
 	taken->map = *pebs_decoder_map(decoder, sample->ip, sample->misc);
 	pebs_memo_prefetch(&decoder->memo, taken->map.dso->number,
 			   sample->ip + taken->map.to_offset);
-	taken->comm = decoder->task->comm ?: pebs_decoder_comm(decoder);
+	taken->comm = pebs_decoder_comm(decoder, sample->misc);
 	return taken->comm ? 1 : -ENOMEM;
 }
 

@@ -98,11 +98,13 @@ const struct pebs_place *pebs_decoder_new_place(struct pebs_decoder *decoder, st
 	return &decoder->places.at[index];
 }
 
-const char *pebs_decoder_comm(struct pebs_decoder *decoder)
+const char *pebs_decoder_comm(struct pebs_decoder *decoder, uint16_t misc)
 {
 	struct pebs_strings *strings = &decoder->machine.strings;
 	struct pebs_task *task = decoder->task;
 
+	if (!task->tid && pebs_machine_check_idle(&decoder->machine, task, misc))
+		return NULL;
 	if (task->comm)
 		return task->comm;
 	if (!task->stand_in)

@@ -138,7 +138,7 @@ static int name_sample(struct pebs_decoder *decoder, const struct pebs_sample *s
 		return err;
 	map = pebs_decoder_map(decoder, sample->ip, sample->misc);
 	place = pebs_decoder_place(decoder, map, sample->ip);
-	names->comm = pebs_decoder_comm(decoder);
+	names->comm = pebs_decoder_comm(decoder, sample->misc);
 	if (!place || !names->comm)
 		return -ENOMEM;
 	names->dso = map->dso->name;

@@ -158,7 +158,7 @@ const struct pebs_place *pebs_decoder_new_place(struct pebs_decoder *decoder, st
 /* As pebs_lookup_inlines(), but ended by an entry without a name; valid until the next call. */
 const struct pebs_inline *pebs_decoder_inlines(struct pebs_decoder *decoder, struct pebs_dso *dso,
 					       uint64_t offset);
-const char *pebs_decoder_comm(struct pebs_decoder *decoder);
+const char *pebs_decoder_comm(struct pebs_decoder *decoder, uint16_t misc);
 const char *pebs_decoder_level(struct pebs_decoder *decoder, uint64_t data_src);
 
 /* The names of @ip, valid until the next call. */

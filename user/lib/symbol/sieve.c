@@ -32,7 +32,7 @@ static int has_task_and_code(struct pebs_decoder *decoder, const struct pebs_sam
 	result = pebs_decoder_enter(decoder, sample->pid, sample->tid);
 	if (result)
 		return result;
-	comm = pebs_decoder_comm(decoder);
+	comm = pebs_decoder_comm(decoder, sample->misc);
 	result = comm ? pebs_filter_has_name(&filter->comms, comm) : -ENOMEM;
 	return result > 0 ? has_code(decoder, sample) : result;
 }

@@ -5,7 +5,8 @@
 
 /* What Linux allows a call chain where the event does not say. */
 #define DEFAULT_MAX_CHAIN PERF_MAX_STACK_DEPTH
-/* The branch records of every CPU since Skylake. */
+/* Skylake's branch records. The driver marks a cut stack, but perf's can only be seen to be full.
+ */
 #define DEFAULT_MAX_BRANCHES 32
 #define MAX_UNWOUND	     1024
 
@@ -114,7 +115,8 @@ static int add_branch_calls(struct pebs_decoder *decoder, const struct pebs_samp
 	for (size_t i = 0; i < sample->nr_branches; i++)
 		if (add_frames(decoder, sample->branches[i].from, PERF_RECORD_MISC_USER, false))
 			return -ENOMEM;
-	decoder->stack.is_cut = sample->nr_branches >= DEFAULT_MAX_BRANCHES;
+	decoder->stack.is_cut = (sample->misc & SIMPLE_PEBS_MISC_STACK_CUT) ||
+				sample->nr_branches >= DEFAULT_MAX_BRANCHES;
 	return 0;
 }
 
