@@ -24,7 +24,7 @@ setup() {
 # like_perf OPTION...: the samples, percentages and periods of each process are perf's.
 like_perf() {
 	perf report --stdio -q -t ' ' -F sample,overhead,period,pid --sort pid "$@" 2>/dev/null |
-		awk '$1 + 0 { gsub(/%|:.*/, ""); print $4, $1, $2, $3 }' | sort >theirs
+		awk '$1 + 0 { gsub(/%|:.*/, ""); sub(/^\.+/, "", $4); print $4, $1, $2, $3 }' | sort >theirs
 	histogram -q --format tsv --by event,tid "$@" | awk -F '\t' 'NR > 1 { print $2, $3, $4, $5 }' |
 		sort | diff theirs -
 	[[ -s theirs ]]

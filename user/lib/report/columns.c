@@ -15,7 +15,7 @@ enum kind {
 	STACK,
 };
 
-struct pebs_value {
+struct pebs_field_value {
 	const char *field;
 	enum kind kind;
 	uint64_t (*number)(const struct pebs_line *line);
@@ -77,7 +77,7 @@ static const char *srcline_of(struct pebs_printer *printer, const struct pebs_li
 }
 
 /* Any other field has its text for a value. An array takes those that have a number. */
-static const struct pebs_value values[] = {
+static const struct pebs_field_value values[] = {
 	{ "comm", NAME, .name = comm_of },
 	{ "pid", ID, .number = pid_of },
 	{ "tid", ID, .number = tid_of },
@@ -118,7 +118,7 @@ int pebs_columns_choose(struct pebs_columns *columns, uint64_t chosen, uint64_t 
 	return columns->count ? 0 : pebs_fail(-EINVAL, "there is no field to print");
 }
 
-static size_t size_in_array(const struct pebs_value *value)
+static size_t size_in_array(const struct pebs_field_value *value)
 {
 	return value->kind == COUNT || value->kind == ADDRESS ? sizeof(uint64_t) : sizeof(int32_t);
 }
@@ -254,7 +254,7 @@ static void put_trimmed(struct pebs_columns *columns, struct pebs_printer *print
 }
 
 static void put_value(struct pebs_printer *printer, const struct pebs_line *line,
-		      const struct pebs_value *value, bool is_json)
+		      const struct pebs_field_value *value, bool is_json)
 {
 	uint64_t number = value->number ? value->number(line) : 0;
 	struct pebs_text *text = &printer->text;

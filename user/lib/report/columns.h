@@ -9,7 +9,7 @@ struct pebs_columns {
 	enum pebs_lines_format format;
 	struct pebs_column {
 		const struct pebs_field *field;
-		const struct pebs_value *value; /* NULL: the field's text is its value */
+		const struct pebs_field_value *value; /* NULL: the field's text is its value */
 	} at[PEBS_MAX_FIELDS];
 	size_t count;
 	struct pebs_text scratch; /* free(scratch.at) releases it */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Looks up as much of each sample as its keys use. */
 #include "report/keys.h"
-#include "symbol/data.h"
 
 int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *decoder,
 		      const struct pebs_sample *sample, unsigned int uses)
@@ -33,9 +32,9 @@ int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *deco
 		if (!named->names.level)
 			return -ENOMEM;
 	}
-	if (!(uses & PEBS_KEY_USES_DATA) || !sample->addr)
+	if (!(uses & PEBS_KEY_USES_DATA))
 		return 0;
-	return pebs_data_name(&decoder->machine, decoder->task, sample->addr, &named->names);
+	return pebs_decoder_name_data(decoder, sample, uses & PEBS_KEY_USES_OBJECT, &named->names);
 }
 
 int pebs_keys_each_sample(struct pebs_decoder *decoder, unsigned int uses,

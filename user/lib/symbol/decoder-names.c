@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Looks up the names that a decoder has not met before, and remembers them. */
 #include "record/data-source.h"
+#include "symbol/data.h"
 #include "symbol/decoder.h"
 #include "symbol/lookup.h"
 
@@ -126,4 +127,18 @@ const char *pebs_decoder_level(struct pebs_decoder *decoder, uint64_t data_src)
 	pebs_data_source_level(text, data_src);
 	level = pebs_intern(&decoder->machine.strings, text);
 	return level && !pebs_hash_add(&decoder->levels, hash, (void *)level) ? level : NULL;
+}
+
+int pebs_decoder_name_data(struct pebs_decoder *decoder, const struct pebs_sample *sample,
+			   bool with_object, struct pebs_names *names)
+{
+	struct pebs_machine *machine = &decoder->machine;
+	int err;
+
+	if (!sample->addr)
+		return 0;
+	err = pebs_data_name(machine, decoder->task, sample->addr, names);
+	if (err || !with_object)
+		return err;
+	return pebs_objects_name(&decoder->objects, machine, decoder->task, sample, names);
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/abi.h"
-#include "symbol/data.h"
 #include "symbol/sieve.h"
 
 #define KNOWN_FLAGS                                                                              \
@@ -50,6 +49,7 @@ void pebs_decoder_close(struct pebs_decoder *decoder)
 	free(decoder->kept.at);
 	pebs_filter_destroy(&decoder->filter);
 	pebs_memo_free(&decoder->memo);
+	pebs_objects_destroy(&decoder->objects);
 	pebs_machine_destroy(&decoder->machine);
 	pebs_queue_destroy(&decoder->queue);
 	free(decoder);
@@ -69,7 +69,9 @@ static int apply_changes(struct pebs_decoder *decoder, struct pebs_records chang
 		struct pebs_side side;
 		int err = pebs_side_decode(&event->attr, record, &side);
 
-		if (!err && side.type != PERF_RECORD_TEXT_POKE)
+		if (!err && side.type == PERF_RECORD_TEXT_POKE)
+			err = pebs_objects_change(&decoder->objects, &side);
+		else if (!err)
 			err = pebs_machine_change(&decoder->machine, &side);
 		if (err)
 			return err;
@@ -122,9 +124,7 @@ static int name_memory(struct pebs_decoder *decoder, const struct pebs_sample *s
 		if (!names->level)
 			return -ENOMEM;
 	}
-	return sample->addr ?
-		       pebs_data_name(&decoder->machine, decoder->task, sample->addr, names) :
-		       0;
+	return pebs_decoder_name_data(decoder, sample, decoder->flags & PEBS_DECODE_OBJECTS, names);
 }
 
 static int name_sample(struct pebs_decoder *decoder, const struct pebs_sample *sample,

@@ -8,6 +8,7 @@
 #include "symbol/filter.h"
 #include "symbol/machine.h"
 #include "symbol/memo.h"
+#include "symbol/objects.h"
 #include "symbol/source-lines.h"
 
 /* The names of one offset in a DSO. */
@@ -37,6 +38,7 @@ struct pebs_decoder {
 	uint32_t flags;
 	struct pebs_queue queue;
 	struct pebs_machine machine;
+	struct pebs_objects objects;
 
 	/* The samples that are due, and how many are gone of a run of IPs that they start with. */
 	struct pebs_records due;
@@ -160,6 +162,10 @@ const struct pebs_inline *pebs_decoder_inlines(struct pebs_decoder *decoder, str
 					       uint64_t offset);
 const char *pebs_decoder_comm(struct pebs_decoder *decoder, uint16_t misc);
 const char *pebs_decoder_level(struct pebs_decoder *decoder, uint64_t data_src);
+
+/* Fills the members of @names for the data address, and with @with_object those from @site on. */
+int pebs_decoder_name_data(struct pebs_decoder *decoder, const struct pebs_sample *sample,
+			   bool with_object, struct pebs_names *names);
 
 /* The names of @ip, valid until the next call. */
 static inline const struct pebs_place *pebs_decoder_place(struct pebs_decoder *decoder,
