@@ -57,12 +57,13 @@ struct pebs_capture_options {
 	uint32_t budget_percent; /* of a CPU; default kernel.perf_cpu_time_max_percent */
 	uint32_t call_graph;	 /* enum pebs_call_graph */
 	uint32_t stack_size;	 /* the bytes that PEBS_CALL_GRAPH_DWARF copies; default 8192 */
+	uint64_t delay_ns;	 /* from the start to the first sample; @duration_ns follows it */
 };
 
 /*
- * Prepares a capture. It starts, with its command, at the first read. If it ends first, the
- * command gets SIGTERM. While the driver samples, the NMI watchdog is paused; a detached helper
- * process restores it, however this one ends.
+ * Prepares a capture. It starts, with its command, at the first read; one of the caller's own
+ * process starts at once. If it ends first, the command gets SIGTERM. While the driver samples, the
+ * NMI watchdog is paused; a detached helper process restores it, however this one ends.
  */
 int pebs_capture_open(struct pebs_stream **stream, const struct pebs_capture_options *options);
 

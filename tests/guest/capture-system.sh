@@ -66,6 +66,24 @@ test_sigkill_leaves_a_readable_file_and_the_watchdog_on() {
 	assert_near "$(grep -cw sixty lines)" 600 1 sixty
 }
 
+test_the_watchdog_comes_back_after_a_whole_cgroup_is_killed() {
+	local cgroup=/sys/fs/cgroup/pebs-test
+
+	[[ -e /sys/fs/cgroup/cgroup.controllers ]] || skip "needs version 2 of cgroups"
+	needs_watchdog
+	mkdir $cgroup
+	defer wait_until rmdir $cgroup
+	(
+		write_file $cgroup/cgroup.procs $BASHPID
+		exec dumper -o data -e instructions:u
+	) &
+	wait_until test -s data
+	write_file $cgroup/cgroup.kill 1
+	wait
+	wait_until watchdog_is_back
+	watchdog_runs
+}
+
 test_names_survive_hotplug_and_suspend() {
 	local online=/sys/devices/system/cpu/cpu1/online
 
@@ -86,6 +104,8 @@ test_names_survive_hotplug_and_suspend() {
 	taskset -c 1 ./resumed 10
 	stop_dumper data
 	assert_match "$SUMMARY" 'paused [0-9.]+ s'
+	assert_grep 'CPU 1 has come online, and its first maps went unseen' data.log
+	assert_grep 'map_gaps=2' data
 	count_by cpu,dso,sym
 	assert_split3 1000 '1 replugged '
 	assert_split3 1000 '1 resumed '

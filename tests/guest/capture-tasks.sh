@@ -48,3 +48,47 @@ test_kernel_samples_name_the_kernel_and_its_modules() {
 	assert_ge "$(samples_in '\[kernel.kallsyms\] do_syscall_64')" 1 "the samples in the kernel"
 	assert_ge "$(samples_in '\[simple_pebs\] [a-z_]+')" 1 "the samples in the module"
 }
+
+# timeout forks at once, so its child has started by the time that dumper follows.
+test_a_setgid_program_and_its_child_get_their_names() {
+	hide_kernel_symbols
+	install -g 5 -m 2755 /usr/bin/timeout guarded
+	dump -e instructions:u -c 10007 -- ./guarded 600 split3 1000ms
+	count_by comm,sym
+	assert_ge "$(samples_in 'split3 (sixty|thirty|ten)')" $((SAMPLES * 8 / 10)) "the named samples"
+	assert_eq "$(samples_in 'guarded (sixty|thirty|ten)')" 0 "the samples under the parent's name"
+}
+
+test_a_delay_leaves_out_the_start() {
+	hide_kernel_symbols
+	dump -D 600000 -e instructions:u -c 10007 -- split3 5
+	assert_eq "$SAMPLES" 0 "the samples within the delay"
+	dump -D 1 -e instructions:u -c 10007 -- sh -c 'sleep 2; split3 10'
+	count_by sym
+	assert_split3 1000
+}
+
+test_a_series_of_bare_files_has_every_sample_with_its_name() {
+	local file named=0
+
+	hide_kernel_symbols
+	dump -b --switch-output=1B -e instructions:u -c 10007 -- \
+		sh -c 'split3 5; until grep -q wrote log; do sleep 0.2; done; split3 5'
+	for file in data.*[0-9]; do
+		count_by sym "$file" 2>/dev/null
+		named=$((named + $(samples_in 'sixty|thirty|ten')))
+	done
+	assert_near $named 1000 1 "the named samples"
+	assert_eq "$(cat data.*[0-9] | wc -c)" $((8 * SAMPLES)) "the size of all files"
+}
+
+test_pebs_record_takes_perf_for_what_the_driver_lacks() {
+	hide_kernel_symbols
+	load_module
+	pebs record -e instructions:u -c 10007 split3 5 2>log
+	assert_grep 'source driver$' log
+	pebs record -e cpu-clock:u -F 200 split3 5 2>log
+	assert_grep 'source perf$' log
+	dump --call-graph fp -e instructions:u -c 100k -- split3 5
+	assert_match "$SUMMARY" 'source perf$'
+}

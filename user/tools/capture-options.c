@@ -254,6 +254,9 @@ static bool target_option(struct pebs_capture_options *options, int option, cons
 	case 'p':
 		options->pid = parse_pid(value, options->pid);
 		return true;
+	case 'D':
+		options->delay_ns = parse_number("-D", value, 0, INT_MAX) * (SECOND / 1000);
+		return true;
 	case OPTION_DURATION:
 		options->duration_ns = parse_decimal("--duration", value, 0.001, 1e9) * 1e9;
 		return true;

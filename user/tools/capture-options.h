@@ -45,7 +45,7 @@ enum {
 	OPTION_HEAP,
 };
 
-#define CAPTURE_LETTERS "e:c:dWI::Rgj:aC:p:m:"
+#define CAPTURE_LETTERS "e:c:dWI::Rgj:aC:p:D:m:"
 
 /* clang-format off */
 #define CAPTURE_OPTIONS							\
@@ -63,6 +63,7 @@ enum {
 	{ "all-cpus", no_argument, NULL, 'a' },				\
 	{ "cpu", required_argument, NULL, 'C' },			\
 	{ "pid", required_argument, NULL, 'p' },			\
+	{ "delay", required_argument, NULL, 'D' },			\
 	{ "duration", required_argument, NULL, OPTION_DURATION },	\
 	{ "source", required_argument, NULL, OPTION_SOURCE },		\
 	{ "mmap-pages", required_argument, NULL, 'm' },			\
@@ -78,6 +79,7 @@ enum {
 	"  -p, --pid PID           only this process and its descendants\n"                  \
 	"  -a, --all-cpus          every task, even with a command\n"                        \
 	"  -C, --cpu CPUS          only these CPUs, such as 0,2-5\n"                         \
+	"  -D, --delay MS          start sampling this much later\n"                         \
 	"      --duration SECONDS  stop after this long\n"                                   \
 	"\n"                                                                                 \
 	"What each sample holds, beside IP, task, time and CPU:\n"                           \

@@ -8,6 +8,7 @@
 #include "base/child.h"
 #include "base/error.h"
 #include "base/time.h"
+#include "capture/execs.h"
 #include "events/sampled.h"
 #include "record/build.h"
 #include "record/ring.h"
@@ -50,6 +51,8 @@ struct pebs_capture {
 	pid_t pid;		   /* the process that is sampled; 0 for every task */
 	bool on_exec;		   /* it is our command, which has yet to execute */
 	struct pebs_threads tasks; /* its threads and descendants when the capture was opened */
+	struct pebs_execs execs;
+	int warned_of_setuid; /* 1: of a task that was attached to again; 2: of one that was not */
 
 	const struct pebs_source_ops *source;
 	void *source_data; /* the source's own, until it is closed */
@@ -64,12 +67,14 @@ struct pebs_capture {
 	struct pebs_batch batch;		/* records of our own making */
 	PEBS_ARRAY(struct pebs_cpu_ring *) due; /* to be emptied, last first */
 	bool in_round;
-	bool interrupted; /* by pebs_capture_stop() */
+	bool is_batch_unread; /* the capture started before its first read */
+	bool interrupted;     /* by pebs_capture_stop() */
 	unsigned int last_rounds;
-	uint64_t started, ended, next_round; /* CLOCK_MONOTONIC */
-	uint64_t newest;		     /* the latest time seen in a record from perf */
-	struct pebs_capture_stats totals;    /* once done */
-	int failure;			     /* of the source's finish(), for the last read */
+	/* CLOCK_MONOTONIC; @started is 0 until the delay is over. */
+	uint64_t started, ended, next_round, delay_end;
+	uint64_t newest;		  /* the latest time seen in a record from perf */
+	struct pebs_capture_stats totals; /* once done */
+	int failure;			  /* of the source's finish(), for the last read */
 	char failure_text[512];
 };
 

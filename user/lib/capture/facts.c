@@ -8,6 +8,7 @@
 #include "capture/options.h"
 #include "capture/sideband.h"
 #include "capture/source.h"
+#include "capture/topology.h"
 
 static int describe_event(struct pebs_capture *capture, unsigned int index)
 {
@@ -34,9 +35,11 @@ static int describe_command(struct pebs_capture *capture)
 
 static int describe_cpus(struct pebs_stream *stream)
 {
-	return pebs_stream_set_fact(stream, "cpus_possible", "%ld", sysconf(_SC_NPROCESSORS_CONF)) ?:
-		       pebs_stream_set_fact(stream, "cpus_online", "%ld",
-					    sysconf(_SC_NPROCESSORS_ONLN));
+	long possible = sysconf(_SC_NPROCESSORS_CONF), online = sysconf(_SC_NPROCESSORS_ONLN);
+	int err = pebs_stream_set_fact(stream, "cpus_possible", "%ld", possible);
+
+	err = err ?: pebs_stream_set_fact(stream, "cpus_online", "%ld", online);
+	return err ?: pebs_topology_describe(stream, possible);
 }
 
 int pebs_facts_describe(struct pebs_capture *capture)
@@ -76,7 +79,7 @@ int pebs_facts_count(struct pebs_capture *capture, struct pebs_capture_stats *st
 		.nr_cpus = pebs_cpus_count(&capture->cpus),
 		.lost_maps = pebs_sideband_lost(capture),
 	};
-	if (capture->state == PEBS_CAPTURE_READY)
+	if (!capture->started)
 		return 0;
 	stats->duration_ns = (capture->ended ?: pebs_time_ns(CLOCK_MONOTONIC)) - capture->started;
 	err = capture->source->count(capture, stats);

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "capture/bpf-maps.h"
 #include "capture/kernel-maps.h"
+#include "capture/options.h"
 #include "sys/elf-file.h"
 #include "sys/tables.h"
 #include "sys/text-file.h"
@@ -154,17 +156,14 @@ static int note_vdso(struct pebs_capture *capture)
 int pebs_kernel_maps_put(struct pebs_capture *capture)
 {
 	int err = note_vdso(capture);
-	bool in_kernel = false;
 	struct kernel_text text = {};
 
-	for (size_t i = 0; i < capture->events.count; i++)
-		in_kernel |= !capture->events.at[i].event.attr.exclude_kernel;
-	if (err || !in_kernel)
+	if (err || !pebs_options_sample_kernel(capture))
 		return err;
 	if (!find_text(&text))
 		return pebs_capture_note(capture, "kernel samples get no names: that needs "
 						  "CAP_SYSLOG, and kernel.kptr_restrict below 2");
 	err = put_kernel_map(capture, PEBS_KERNEL_NAME "_text", text.start, text.size, text.start);
 	err = err ?: note_build_id(capture, PEBS_KERNEL_NAME, "/sys/kernel/notes");
-	return err ?: map_modules(capture);
+	return err ?: map_modules(capture) ?: pebs_bpf_maps_put(capture);
 }

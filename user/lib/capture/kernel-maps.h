@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Records for the kernel and its modules. */
+/* Records for the kernel, its modules and BPF programs. */
 #ifndef PEBS_CAPTURE_KERNEL_MAPS_H
 #define PEBS_CAPTURE_KERNEL_MAPS_H
 

@@ -16,6 +16,7 @@
 #include "capture/heap.h"
 #include "capture/kernel-maps.h"
 #include "capture/loop.h"
+#include "capture/setuid.h"
 #include "capture/sideband.h"
 #include "capture/source.h"
 #include "capture/task-maps.h"
@@ -37,18 +38,27 @@ void pebs_loop_release(struct pebs_capture *capture)
 	pebs_sideband_close(capture);
 }
 
-static int start(struct pebs_capture *capture)
+static int start_sampling(struct pebs_capture *capture)
 {
+	capture->started = pebs_time_ns(CLOCK_MONOTONIC);
+	return capture->source->start(capture);
+}
+
+int pebs_loop_start(struct pebs_capture *capture)
+{
+	uint64_t now;
 	int err = pebs_sideband_start(capture);
 
 	err = err ?: pebs_kernel_maps_put(capture);
 	err = err ?: pebs_task_maps_put(capture, 0);
 	if (err)
 		return err;
-	capture->started = pebs_time_ns(CLOCK_MONOTONIC);
-	capture->next_round = capture->started + ROUND_NS;
+	now = pebs_time_ns(CLOCK_MONOTONIC);
+	capture->next_round = now + ROUND_NS;
+	capture->delay_end = now + capture->options.delay_ns;
 	capture->state = PEBS_CAPTURE_RUNNING;
-	err = capture->source->start(capture);
+	capture->is_batch_unread = true;
+	err = capture->options.delay_ns ? 0 : start_sampling(capture);
 	if (!err && capture->child.pid)
 		err = pebs_child_release(&capture->child);
 	for (size_t i = 0; i < capture->notes.count && !err; i++)
@@ -88,7 +98,10 @@ static int finish(struct pebs_capture *capture)
 {
 	int err;
 
-	capture->failure = capture->source->finish ? capture->source->finish(capture) : 0;
+	if (!capture->started)
+		pebs_warn("no samples: the capture ended before its delay was over");
+	else if (capture->source->finish)
+		capture->failure = capture->source->finish(capture);
 	snprintf(capture->failure_text, sizeof(capture->failure_text), "%s", pebs_error());
 	err = pebs_sideband_finish(capture) ?: pebs_facts_count(capture, &capture->totals);
 	if (err)
@@ -112,13 +125,13 @@ static int begin_round(struct pebs_capture *capture)
 	int err;
 
 	pebs_heap_begin_round(capture);
-	err = capture->source->flush(capture);
+	err = capture->started ? capture->source->flush(capture) : 0;
 	capture->due.count = 0;
 	for (size_t i = capture->rings.count; i-- > 0;)
 		capture->due.at[capture->due.count++] = capture->rings.at[i];
 	begin_passes(capture);
 	capture->in_round = true;
-	return err ?: pebs_sideband_round(capture);
+	return err ?: pebs_sideband_round(capture) ?: pebs_setuid_follow(capture);
 }
 
 static int end_round(struct pebs_capture *capture)
@@ -130,7 +143,7 @@ static int end_round(struct pebs_capture *capture)
 	if (capture->state == PEBS_CAPTURE_RUNNING) {
 		/* While a CPU is still on its way up, perf opens events on it that never run. */
 		err = pebs_cpus_online(&online) ?: pebs_sideband_reopen(capture, &online);
-		if (!err && capture->source->reopen)
+		if (!err && capture->started && capture->source->reopen)
 			err = capture->source->reopen(capture, &online);
 		capture->next_round =
 			pebs_time_ns(CLOCK_MONOTONIC) +
@@ -158,19 +171,28 @@ static int wait_for_rings(struct pebs_capture *capture, uint64_t timeout_ns)
 			capture->due.at[capture->due.count++] = ring;
 	}
 	begin_passes(capture);
-	err = count > 0 ? pebs_sideband_take_all(capture, false) : 0;
+	err = count > 0 ? pebs_sideband_take_all(capture, false) ?: pebs_setuid_follow(capture) : 0;
 	return err || !is_over ? err : stop(capture);
+}
+
+/* Until sampling is to start or to stop. */
+static uint64_t time_left(const struct pebs_capture *capture, uint64_t now)
+{
+	uint64_t duration = capture->options.duration_ns;
+
+	if (!capture->started)
+		return capture->delay_end - MIN(now, capture->delay_end);
+	return duration ? duration - MIN(duration, now - capture->started) : UINT64_MAX;
 }
 
 static int run(struct pebs_capture *capture)
 {
 	uint64_t now = pebs_time_ns(CLOCK_MONOTONIC);
-	uint64_t duration = capture->options.duration_ns;
-	uint64_t left = duration ? duration - MIN(duration, now - capture->started) : UINT64_MAX;
+	uint64_t left = time_left(capture, now);
 	int result;
 
 	if (!left)
-		return stop(capture);
+		return capture->started ? stop(capture) : start_sampling(capture);
 	/* Even when a round is overdue, look whether the capture is to end. */
 	left = MIN(left, capture->next_round - MIN(now, capture->next_round));
 	result = wait_for_rings(capture, MIN(left, pebs_heap_timeout_ns(capture)));
@@ -189,7 +211,7 @@ static int advance(struct pebs_capture *capture)
 		return end_round(capture);
 	switch (capture->state) {
 	case PEBS_CAPTURE_READY:
-		return start(capture);
+		return pebs_loop_start(capture);
 	case PEBS_CAPTURE_RUNNING:
 		return run(capture);
 	default:
@@ -216,7 +238,8 @@ static int next_samples(struct pebs_capture *capture, const void **records, size
 
 static int next_batch(struct pebs_capture *capture, const void **records, size_t *bytes)
 {
-	capture->batch.size = 0;
+	if (!capture->is_batch_unread)
+		capture->batch.size = 0;
 	while (!capture->batch.size) {
 		int result = next_samples(capture, records, bytes);
 
@@ -230,6 +253,7 @@ static int next_batch(struct pebs_capture *capture, const void **records, size_t
 		if (result)
 			return result;
 	}
+	capture->is_batch_unread = false;
 	*records = capture->batch.at;
 	*bytes = capture->batch.size;
 	return 1;

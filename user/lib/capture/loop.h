@@ -5,7 +5,9 @@
 
 #include "capture/capture.h"
 
-/* As pebs_stream_read(). The first call starts the capture. */
+int pebs_loop_start(struct pebs_capture *capture);
+
+/* As pebs_stream_read(). The first call starts the capture, if that has not been done. */
 int pebs_loop_read(struct pebs_stream *stream, const void **records, size_t *bytes);
 
 /* Closes the source and the side-band events, if that has not been done. */

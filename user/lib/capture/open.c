@@ -115,7 +115,11 @@ static int set_up(struct pebs_capture *capture)
 		err = pebs_sideband_open(capture) ?: capture->source->open(capture);
 	else
 		err = capture->source->open(capture) ?: pebs_sideband_open(capture);
-	return err ?: pebs_facts_describe(capture);
+	err = err ?: pebs_facts_describe(capture);
+	/* A caller that samples itself cannot do its work while it waits in a read. */
+	if (!err && capture->options.pid == getpid() && !capture->options.command)
+		err = pebs_loop_start(capture);
+	return err;
 }
 
 int pebs_capture_open(struct pebs_stream **stream, const struct pebs_capture_options *options)
@@ -181,6 +185,7 @@ static void close_capture(struct pebs_stream *stream)
 	for (size_t i = 0; i < capture->notes.count; i++)
 		free(capture->notes.at[i]);
 	pebs_sampled_free(&capture->events);
+	pebs_execs_free(&capture->execs);
 	free(capture->notes.at);
 	free(capture->tasks.at);
 	free(capture->rings.at);

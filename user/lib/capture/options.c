@@ -218,6 +218,14 @@ int pebs_options_choose_fields(struct pebs_capture *capture)
 	return choose_call_graph(capture) ?: choose_memory_fields(capture) ?: choose_cpus(capture);
 }
 
+bool pebs_options_sample_kernel(const struct pebs_capture *capture)
+{
+	for (size_t i = 0; i < capture->events.count; i++)
+		if (!capture->events.at[i].event.attr.exclude_kernel)
+			return true;
+	return false;
+}
+
 void pebs_options_apply(const struct pebs_capture *capture, struct perf_event_attr *attr)
 {
 	const struct perf_event_attr *common = &capture->common;

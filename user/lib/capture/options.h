@@ -13,6 +13,8 @@ int pebs_options_choose_events(struct pebs_capture *capture, const char *fallbac
 /* Settles the capture's @common and @cpus, given its events. */
 int pebs_options_choose_fields(struct pebs_capture *capture);
 
+bool pebs_options_sample_kernel(const struct pebs_capture *capture);
+
 /* Gives @attr those fields and that clock, and the flags that follow the tasks. */
 void pebs_options_apply(const struct pebs_capture *capture, struct perf_event_attr *attr);
 

@@ -48,7 +48,7 @@ int pebs_perf_ring_add(struct pebs_capture *capture, struct pebs_perf_ring *ring
 	struct pebs_perf *perf;
 	int err = pebs_array_reserve(&ring->events, ring->events.count + 1);
 
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			    (pebs_features_lost_count() ? PERF_FORMAT_LOST : 0);
 	attr->watermark = 1;
 	attr->wakeup_watermark = ring->pages * PAGE_BYTES / 4;
@@ -87,6 +87,8 @@ static int read_event(struct pebs_perf_ring_event *event, uint64_t *enabled_ns)
 	if (result < 0)
 		return result;
 	event->lost = MAX(event->lost, count.lost);
+	event->count = count.raw;
+	event->has_run = count.running_ns;
 	*enabled_ns = count.enabled_ns;
 	return 0;
 }

@@ -8,7 +8,11 @@
 struct pebs_perf_ring_event {
 	struct pebs_perf *perf;
 	unsigned int label; /* the owner's */
-	uint64_t lost;	    /* records that met a full ring, as of pebs_perf_ring_read() */
+	uint64_t reported;  /* the owner's: how many of @lost it has passed on */
+	/* As of pebs_perf_ring_read(): */
+	uint64_t lost; /* records that met a full ring */
+	uint64_t count;
+	bool has_run;
 };
 
 /* Starts out zeroed but for the CPU and kind in @base, and @pages. */
@@ -17,6 +21,7 @@ struct pebs_perf_ring {
 	size_t pages;
 	PEBS_ARRAY(struct pebs_perf_ring_event) events; /* the first owns the ring */
 	uint64_t checked, enabled_ns;			/* at the last pebs_perf_ring_check() */
+	uint64_t overflow_time; /* of a report of losses that the owner has not passed on */
 	bool dead;
 };
 

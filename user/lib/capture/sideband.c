@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "base/hash.h"
 #include "capture/exits.h"
 #include "capture/options.h"
 #include "capture/perf-ring.h"
@@ -30,11 +29,13 @@
 struct pebs_sideband {
 	struct pebs_perf_ring *rings; /* by CPU; one without events is offline */
 	int nr_rings;
+	struct pebs_cpus present;
 	struct pebs_cpus seen; /* the CPUs that have been online */
 	unsigned int awaited;  /* those of them that are not now */
 	struct pebs_exits exits;
-	uint64_t lost;
-	bool has_gap; /* since /proc was last read */
+	uint64_t lost, forks, gaps;
+	bool has_gap;	     /* since /proc was last read */
+	bool sees_outsiders; /* tasks of other pid namespaces, which all have pid 0 */
 };
 
 static const struct perf_event_attr dummy_event = {
@@ -50,6 +51,7 @@ void pebs_sideband_request(const struct pebs_capture *capture, struct perf_event
 	attr->mmap = attr->mmap2 = 1;
 	attr->build_id = pebs_features_build_id();
 	attr->comm = attr->comm_exec = attr->task = 1;
+	attr->ksymbol = pebs_options_sample_kernel(capture);
 	attr->mmap_data = !!(capture->common.sample_type & PERF_SAMPLE_ADDR);
 }
 
@@ -58,6 +60,7 @@ bool pebs_sideband_is_forbidden(void)
 	return pebs_perf_try(dummy_event) == -EACCES;
 }
 
+/* In a capture of one process, the event of a whole CPU reports only the kernel's new code. */
 static int add_event(struct pebs_capture *capture, int cpu, pid_t tid)
 {
 	struct pebs_perf_options options = { .name = "the event that reports maps" };
@@ -65,7 +68,12 @@ static int add_event(struct pebs_capture *capture, int cpu, pid_t tid)
 	int result;
 
 	pebs_options_apply(capture, &attr);
-	pebs_sideband_request(capture, &attr);
+	if (capture->pid && tid < 0) {
+		attr.ksymbol = 1;
+		attr.inherit = attr.enable_on_exec = attr.disabled = 0;
+	} else {
+		pebs_sideband_request(capture, &attr);
+	}
 	attr.sample_type &= TRAILER_FIELDS;
 	attr.sample_regs_intr = attr.sample_regs_user = attr.branch_sample_type = 0;
 	attr.sample_stack_user = 0;
@@ -74,9 +82,9 @@ static int add_event(struct pebs_capture *capture, int cpu, pid_t tid)
 }
 
 /* A task's events outlive a CPU's time offline, and can be opened during it. */
-static int follow_task(struct pebs_capture *capture, pid_t tid, const struct pebs_cpus *present)
+static int follow_task(struct pebs_capture *capture, pid_t tid)
 {
-	pebs_for_each_cpu(cpu, present) {
+	pebs_for_each_cpu(cpu, &capture->sideband->present) {
 		int err = add_event(capture, cpu, tid);
 
 		if (err == -ESRCH)
@@ -84,23 +92,21 @@ static int follow_task(struct pebs_capture *capture, pid_t tid, const struct peb
 		if (err && pebs_cpus_has(&capture->sideband->seen, cpu))
 			return err;
 	}
-	return 0;
+	return pebs_execs_set_followed(&capture->execs, tid, true);
 }
 
 /* Returns how many of the tasks were new. */
-static int follow_new_tasks(struct pebs_capture *capture, struct pebs_hash *followed,
-			    const struct pebs_cpus *present)
+static int follow_new_tasks(struct pebs_capture *capture)
 {
 	int count = 0;
 
 	for (size_t i = 0; i < capture->tasks.count; i++) {
 		pid_t tid = capture->tasks.at[i].tid;
-		uint64_t hash = pebs_hash_number(tid);
 		int err;
 
-		if (pebs_hash_find(followed, hash, NULL, NULL))
+		if (pebs_execs_is_followed(&capture->execs, tid))
 			continue;
-		err = pebs_hash_add(followed, hash, followed) ?: follow_task(capture, tid, present);
+		err = follow_task(capture, tid);
 		if (err)
 			return err;
 		count++;
@@ -109,15 +115,23 @@ static int follow_new_tasks(struct pebs_capture *capture, struct pebs_hash *foll
 }
 
 /* A task that starts while we attach may inherit nothing, so look again until none is new. */
-static int follow_tasks(struct pebs_capture *capture, const struct pebs_cpus *present)
+static int follow_tasks(struct pebs_capture *capture)
 {
-	struct pebs_hash followed = {};
-	int result = follow_new_tasks(capture, &followed, present);
+	struct pebs_sideband *sideband = capture->sideband;
+	int result;
 
+	if (pebs_cpus_read(&sideband->present, "/sys/devices/system/cpu/present"))
+		sideband->present = sideband->seen;
+	result = follow_new_tasks(capture);
 	for (int i = 0; i < MAX_RESCANS && result > 0 && !capture->on_exec; i++)
 		result = pebs_proc_threads(&capture->tasks, capture->pid) ?:
-				 follow_new_tasks(capture, &followed, present);
-	pebs_hash_clear(&followed, NULL);
+									    follow_new_tasks(capture);
+	/* Any task may load a BPF program that ours then run. Only the privileged get to see that.
+	 */
+	pebs_for_each_cpu(cpu, &sideband->seen)
+		if (result >= 0 && pebs_options_sample_kernel(capture) &&
+		    add_event(capture, cpu, -1))
+			break;
 	return MIN(result, 0);
 }
 
@@ -146,31 +160,54 @@ static int make_rings(struct pebs_sideband *sideband)
 int pebs_sideband_open(struct pebs_capture *capture)
 {
 	struct pebs_sideband *sideband = calloc(1, sizeof(*sideband));
-	struct pebs_cpus present;
 	int err;
 
 	if (!sideband)
 		return pebs_no_memory();
 	capture->sideband = sideband;
 	err = pebs_cpus_online(&sideband->seen) ?: make_rings(sideband);
-	if (!err && capture->pid) {
-		if (pebs_cpus_read(&present, "/sys/devices/system/cpu/present"))
-			present = sideband->seen;
-		return follow_tasks(capture, &present);
-	}
+	if (err || capture->pid)
+		return err ?: follow_tasks(capture);
+	sideband->sees_outsiders = pebs_proc_is_in_pid_namespace();
+	if (sideband->sees_outsiders)
+		err = pebs_stream_set_fact(&capture->stream, "pid_namespace", "nested");
 	pebs_for_each_cpu(cpu, &sideband->seen)
 		err = err ?: add_event(capture, cpu, -1);
 	return err;
 }
 
-int pebs_sideband_start(struct pebs_capture *capture)
+static int enable_all(struct pebs_sideband *sideband)
 {
-	struct pebs_sideband *sideband = capture->sideband;
 	int err = 0;
 
-	for (int cpu = 0; cpu < sideband->nr_rings && !err && !capture->on_exec; cpu++)
+	for (int cpu = 0; cpu < sideband->nr_rings && !err; cpu++)
 		err = pebs_perf_ring_enable(&sideband->rings[cpu], true);
 	return err;
+}
+
+int pebs_sideband_start(struct pebs_capture *capture)
+{
+	return capture->on_exec ? 0 : enable_all(capture->sideband);
+}
+
+int pebs_sideband_follow(struct pebs_capture *capture, pid_t tid)
+{
+	return follow_task(capture, tid) ?: enable_all(capture->sideband);
+}
+
+int pebs_sideband_put_exec(struct pebs_capture *capture, pid_t pid, const char *comm, uint64_t time)
+{
+	struct pebs_side side = {
+		.type = PERF_RECORD_COMM,
+		.misc = PERF_RECORD_MISC_COMM_EXEC,
+		.pid = pid,
+		.tid = pid,
+		.name = comm,
+	};
+	int err = pebs_capture_put(capture, &side, time);
+
+	return err || !capture->dated_by_drain ? err :
+						 pebs_exits_see(&capture->sideband->exits, &side);
 }
 
 /* Newer kernels call a heap anonymous until it grows for the second time. */
@@ -199,8 +236,14 @@ static int take_record(struct pebs_capture *capture, const struct perf_event_hea
 		return pebs_stream_set_fact(&capture->stream, "lost_maps", "%" PRIu64,
 					    capture->sideband->lost);
 	}
+	/* They would all pass for one task, which would get names that are not its own. */
+	if (capture->sideband->sees_outsiders && !side.pid && side.type != PERF_RECORD_KSYMBOL)
+		return 0;
 	side.sample_id.id = PEBS_SIDEBAND_ID;
-	err = capture->dated_by_drain ? pebs_exits_see(&capture->sideband->exits, &side) : 0;
+	capture->sideband->forks += side.type == PERF_RECORD_FORK;
+	err = pebs_execs_see(&capture->execs, &side);
+	if (!err && capture->dated_by_drain)
+		err = pebs_exits_see(&capture->sideband->exits, &side);
 	if (err)
 		return MIN(err, 0);
 	pebs_put(&capture->batch, record, record->size - (has_id ? sizeof(uint64_t) : 0));
@@ -258,6 +301,22 @@ static int add_all_tasks(struct pebs_capture *capture, struct pebs_perf_ring *ri
 	return add_event(capture, ring->base.cpu, -1);
 }
 
+int pebs_sideband_count_gap(struct pebs_capture *capture)
+{
+	return pebs_stream_set_fact(&capture->stream, "map_gaps", "%" PRIu64,
+				    ++capture->sideband->gaps);
+}
+
+/* No event can wait for a CPU, so it runs tasks for a moment before we can watch it again. */
+static int report_return(struct pebs_capture *capture, int cpu)
+{
+	if (!capture->sideband->gaps)
+		pebs_warn("CPU %d has come online, and its first maps went unseen: a program that "
+			  "started there just then may have no names, or its parent's",
+			  cpu);
+	return pebs_sideband_count_gap(capture);
+}
+
 static int reopen_cpu(struct pebs_capture *capture, int cpu, const struct pebs_cpus *online)
 {
 	struct pebs_sideband *sideband = capture->sideband;
@@ -274,7 +333,7 @@ static int reopen_cpu(struct pebs_capture *capture, int cpu, const struct pebs_c
 	result = pebs_perf_ring_reopen(capture, ring, online, add_all_tasks);
 	sideband->has_gap |= result > 0;
 	sideband->awaited += !ring->events.count;
-	return MIN(result, 0);
+	return result > 0 ? report_return(capture, cpu) : result;
 }
 
 int pebs_sideband_reopen(struct pebs_capture *capture, const struct pebs_cpus *online)
@@ -299,15 +358,25 @@ bool pebs_sideband_awaits_cpu(const struct pebs_capture *capture)
 	return capture->sideband->awaited;
 }
 
+bool pebs_sideband_has_gap(const struct pebs_capture *capture)
+{
+	return capture->sideband->has_gap;
+}
+
 int pebs_sideband_finish(struct pebs_capture *capture)
 {
 	struct pebs_sideband *sideband = capture->sideband;
+	struct pebs_cpus online = {};
 	uint64_t lost = 0;
 
+	pebs_cpus_online(&online);
 	for (int cpu = 0; cpu < sideband->nr_rings; cpu++) {
 		struct pebs_perf_ring *ring = &sideband->rings[cpu];
 		int err = pebs_perf_ring_read(ring);
 
+		if (!err && !capture->pid && (ring->dead || !ring->events.count) &&
+		    pebs_cpus_has(&online, cpu))
+			err = report_return(capture, cpu);
 		if (err)
 			return err;
 		for (size_t i = 0; i < ring->events.count; i++)
@@ -325,6 +394,11 @@ int pebs_sideband_finish(struct pebs_capture *capture)
 uint64_t pebs_sideband_lost(const struct pebs_capture *capture)
 {
 	return capture->sideband->lost;
+}
+
+uint64_t pebs_sideband_forks(const struct pebs_capture *capture)
+{
+	return capture->sideband->forks;
 }
 
 void pebs_sideband_close(struct pebs_capture *capture)

@@ -14,6 +14,13 @@ bool pebs_sideband_is_forbidden(void);
 int pebs_sideband_open(struct pebs_capture *capture);
 int pebs_sideband_start(struct pebs_capture *capture);
 
+/* Gives one more task its events, while the capture runs. */
+int pebs_sideband_follow(struct pebs_capture *capture, pid_t tid);
+
+/* Appends the record of an exec to the batch, as if a ring had given it. */
+int pebs_sideband_put_exec(struct pebs_capture *capture, pid_t pid, const char *comm,
+			   uint64_t time);
+
 /* Move the records of all rings to the batch. @check also looks for dead events. */
 int pebs_sideband_take_all(struct pebs_capture *capture, bool check);
 
@@ -26,9 +33,16 @@ int pebs_sideband_reopen(struct pebs_capture *capture, const struct pebs_cpus *o
 /* Whether a CPU has gone offline and not come back. */
 bool pebs_sideband_awaits_cpu(const struct pebs_capture *capture);
 
+/* Whether records have been lost in this round. */
+bool pebs_sideband_has_gap(const struct pebs_capture *capture);
+
+/* Has the recording say that tasks went unwatched for a while. */
+int pebs_sideband_count_gap(struct pebs_capture *capture);
+
 /* Makes the count of lost records final, and warns if there are any. */
 int pebs_sideband_finish(struct pebs_capture *capture);
 uint64_t pebs_sideband_lost(const struct pebs_capture *capture);
+uint64_t pebs_sideband_forks(const struct pebs_capture *capture);
 void pebs_sideband_close(struct pebs_capture *capture);
 
 #endif

@@ -7,6 +7,11 @@
 /* A sample can be under way when the counter stops, so a few that are missing prove nothing. */
 #define MIN_DUE 10
 
+static bool is_dummy(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+}
+
 static void explain_idle(const struct pebs_capture *capture, const char *name)
 {
 	char cpus[128];
@@ -50,7 +55,7 @@ int pebs_silence_explain(struct pebs_capture *capture, unsigned int index,
 		pebs_warn("the hardware wrote only %" PRIu64 " samples of %s, where its counter "
 			  "implies %" PRIu64 ": see 'pebs doctor --self-test'",
 			  tally->taken, event->name, tally->due);
-	else if (tally->taken)
+	else if (tally->taken || is_dummy(&event->attr))
 		return 0;
 	else if (!tally->has_run)
 		explain_idle(capture, event->name);

@@ -8,7 +8,7 @@
 
 #include "base/hash.h"
 #include "capture/options.h"
-#include "capture/perf-ring.h"
+#include "capture/perf-tally.h"
 #include "capture/source.h"
 #include "perf/features.h"
 #include "perf/perf.h"
@@ -27,6 +27,7 @@ struct perf_source {
 	struct pebs_losses losses;
 	bool precise;
 	uint64_t samples, ring_full;
+	uint64_t *samples_by_event; /* where there are several */
 	uint64_t first_interrupts, last_interrupts;
 };
 
@@ -180,6 +181,7 @@ static int add_event(struct pebs_capture *capture, struct pebs_perf_ring *ring, 
 		return 0;
 	pebs_options_apply(capture, &attr);
 	attr.inherit &= !has_probe(capture);
+	attr.enable_on_exec &= !capture->options.delay_ns;
 	if (sampled->on[type].detail == PEBS_DETAIL_LOAD_LATENCY && !options.leader &&
 	    (capture->chip.types[type].core.quirks & PEBS_CORE_AUXILIARY)) {
 		index = add_auxiliary(capture, ring, &attr, tid);
@@ -240,9 +242,11 @@ static int open_source(struct pebs_capture *capture)
 	int err = 0;
 
 	capture->source_data = source;
-	if (source)
-		source->rings = calloc(pebs_cpus_count(&capture->cpus), sizeof(*source->rings));
-	if (!source || !source->rings)
+	if (!source)
+		return pebs_no_memory();
+	source->rings = calloc(pebs_cpus_count(&capture->cpus), sizeof(*source->rings));
+	source->samples_by_event = calloc(capture->events.count, sizeof(uint64_t));
+	if (!source->rings || !source->samples_by_event)
 		return pebs_no_memory();
 	if (capture->pid && has_probe(capture))
 		err = pebs_capture_note(capture, PEBS_PROBE_WARNING);
@@ -276,7 +280,17 @@ static int start(struct pebs_capture *capture)
 	struct perf_source *source = capture->source_data;
 
 	source->first_interrupts = pebs_proc_pmu_interrupts();
-	return capture->on_exec ? 0 : enable_all(source, true);
+	return capture->on_exec && !capture->options.delay_ns ? 0 : enable_all(source, true);
+}
+
+static int follow(struct pebs_capture *capture, pid_t tid)
+{
+	struct perf_source *source = capture->source_data;
+	int err = 0;
+
+	for (size_t i = 0; i < source->nr_rings && !err; i++)
+		err = add_task(capture, &source->rings[i], tid);
+	return err || !capture->started ? err : enable_all(source, true);
 }
 
 static int stop(struct pebs_capture *capture)
@@ -304,65 +318,77 @@ static int flush(struct pebs_capture *capture)
 	return err;
 }
 
+/* Without the kernel's count for each event, the first takes the blame. */
+static void note_overflow(struct pebs_capture *capture, const struct perf_event_header *record)
+{
+	struct pebs_perf_ring *ring =
+		container_of(capture->due.at[capture->due.count - 1], struct pebs_perf_ring, base);
+	struct pebs_side side = { .size = sizeof(side) };
+
+	if (pebs_side_parse(&capture->common, record, &side))
+		return;
+	ring->overflow_time = side.sample_id.time;
+	if (!pebs_features_lost_count())
+		ring->events.at[0].lost += side.lost.count;
+}
+
 /* Each thread has its own id on each CPU, and CPUs come and go. The stream has one an event. */
-static int relabel(struct pebs_capture *capture, const void **records, size_t bytes)
+static void relabel(struct pebs_capture *capture, struct perf_event_header *record)
 {
 	struct perf_source *source = capture->source_data;
+	uint64_t *id = (uint64_t *)record +
+		       (record->type == PERF_RECORD_SAMPLE ? 1 : record->size / 8 - 1);
+	const struct pebs_sampled_event *sampled =
+		pebs_hash_find(&source->ids, pebs_hash_number(*id), NULL, NULL);
 
-	source->copy.size = 0;
-	pebs_put(&source->copy, *records, bytes);
-	if (source->copy.err)
-		return source->copy.err;
-	*records = source->copy.at;
-	pebs_for_each_record(record, *records, bytes) {
-		size_t at = record->type == PERF_RECORD_SAMPLE ? 1 : record->size / 8 - 1;
-		uint64_t *id = (uint64_t *)record + at;
-		const struct pebs_sampled_event *sampled =
-			pebs_hash_find(&source->ids, pebs_hash_number(*id), NULL, NULL);
+	*id = sampled ? sampled - capture->events.at + 1 : PEBS_SIDEBAND_ID;
+	if (record->type == PERF_RECORD_SAMPLE)
+		source->samples_by_event[*id - 1]++;
+}
 
-		*id = sampled ? sampled - capture->events.at + 1 : PEBS_SIDEBAND_ID;
+/* The copy lacks the reports of overflows, as the round's end has better ones. */
+static int copy_batch(struct pebs_capture *capture, const void **records, size_t *bytes)
+{
+	struct perf_source *source = capture->source_data;
+	struct pebs_batch *copy = &source->copy;
+
+	copy->size = 0;
+	if (pebs_array_reserve(copy, *bytes))
+		return -ENOMEM;
+	pebs_for_each_record(record, *records, *bytes) {
+		if (record->type == PERF_RECORD_LOST) {
+			note_overflow(capture, record);
+			continue;
+		}
+		memcpy(copy->at + copy->size, record, record->size);
+		if (capture->common.sample_type & PERF_SAMPLE_IDENTIFIER)
+			relabel(capture, (void *)(copy->at + copy->size));
+		copy->size += record->size;
 	}
+	*records = copy->at;
+	*bytes = copy->size;
 	return 0;
 }
 
 static int adapt(struct pebs_capture *capture, const void **records, size_t *bytes)
 {
 	const struct pebs_layout *layout = &capture->stream.events.at[0]->layout;
+	bool needs_copy = capture->common.sample_type & PERF_SAMPLE_IDENTIFIER;
 	struct perf_source *source = capture->source_data;
 	int err = 0;
 
-	if (capture->common.sample_type & PERF_SAMPLE_IDENTIFIER)
-		err = relabel(capture, records, *bytes);
 	pebs_for_each_record(record, *records, *bytes) {
-		if (record->type != PERF_RECORD_SAMPLE) {
-			err = err ?: pebs_losses_add(&source->losses, &capture->stream, record);
-			continue;
+		if (record->type == PERF_RECORD_SAMPLE) {
+			source->samples++;
+			capture->newest =
+				MAX(capture->newest, pebs_sample_word(record, layout->time));
+		} else if (record->type == PERF_RECORD_LOST) {
+			needs_copy = true;
+		} else if (!err) {
+			err = pebs_losses_add(&source->losses, &capture->stream, record);
 		}
-		source->samples++;
-		capture->newest = MAX(capture->newest, pebs_sample_word(record, layout->time));
 	}
-	return err;
-}
-
-/* perf report totals only these records. The ring's own reports miss the last losses, too. */
-static int report_losses(struct pebs_capture *capture, struct pebs_perf_ring *ring)
-{
-	struct perf_source *source = capture->source_data;
-	int err = pebs_perf_ring_read(ring);
-
-	for (size_t i = 0; i < ring->events.count && !err; i++) {
-		const struct pebs_perf_ring_event *event = &ring->events.at[i];
-		struct pebs_side side = {
-			.type = PERF_RECORD_LOST_SAMPLES,
-			.sample_id = { .id = event->label + 1, .cpu = ring->base.cpu },
-			.lost.count = event->lost,
-		};
-
-		source->ring_full += event->lost;
-		if (event->lost)
-			err = pebs_capture_put(capture, &side, capture->newest);
-	}
-	return err;
+	return err || !needs_copy ? err : copy_batch(capture, records, bytes);
 }
 
 static int add_all_tasks(struct pebs_capture *capture, struct pebs_perf_ring *ring)
@@ -375,16 +401,17 @@ static int reopen(struct pebs_capture *capture, const struct pebs_cpus *online)
 	struct perf_source *source = capture->source_data;
 	int result = 0;
 
-	for (size_t i = 0; i < source->nr_rings && result >= 0 && !capture->pid; i++) {
+	for (size_t i = 0; i < source->nr_rings && result >= 0; i++) {
 		struct pebs_perf_ring *ring = &source->rings[i];
 
 		result = 0;
-		if (ring->dead) {
+		if (ring->dead)
 			pebs_warn("CPU %d went offline: perf samples it again once it is back",
 				  ring->base.cpu);
-			result = report_losses(capture, ring);
-		}
-		result = result ?: pebs_perf_ring_reopen(capture, ring, online, add_all_tasks);
+		if (ring->dead || ring->overflow_time)
+			result = pebs_perf_tally_losses(capture, ring, &source->ring_full);
+		if (!result && !capture->pid)
+			result = pebs_perf_ring_reopen(capture, ring, online, add_all_tasks);
 	}
 	return MIN(result, 0);
 }
@@ -392,10 +419,18 @@ static int reopen(struct pebs_capture *capture, const struct pebs_cpus *online)
 static int finish(struct pebs_capture *capture)
 {
 	struct perf_source *source = capture->source_data;
+	const struct pebs_loss_counts *losses = &source->losses.total;
+	/* Before Linux 6.0, the last losses to a full ring go uncounted. */
+	bool is_complete = !pebs_pauses(losses) && !losses->lost[0] && pebs_features_lost_count();
 	int err = 0;
 
 	for (size_t i = 0; i < source->nr_rings && !err; i++)
-		err = report_losses(capture, &source->rings[i]);
+		err = pebs_perf_tally_losses(capture, &source->rings[i], &source->ring_full);
+	if (capture->events.count == 1)
+		source->samples_by_event[0] = source->samples;
+	for (size_t i = 0; i < capture->events.count && !err; i++)
+		err = pebs_perf_tally_explain(capture, source->rings, source->nr_rings, i,
+					      source->samples_by_event[i], is_complete);
 	return err;
 }
 
@@ -406,7 +441,7 @@ static int count(struct pebs_capture *capture, struct pebs_capture_stats *stats)
 	uint64_t interrupts = capture->ended ? source->last_interrupts : pebs_proc_pmu_interrupts();
 
 	stats->samples = source->samples;
-	stats->ring_full = MAX(source->ring_full, losses->overflowed);
+	stats->ring_full = source->ring_full;
 	stats->ambiguous = losses->lost[0];
 	/* The sum leaves out CPUs that are offline, so it can fall. */
 	stats->interrupts = interrupts - MIN(interrupts, source->first_interrupts);
@@ -425,6 +460,7 @@ static void close_source(struct pebs_capture *capture)
 	free(source->losses.cpus.at);
 	free(source->copy.at);
 	free(source->rings);
+	free(source->samples_by_event);
 	free(source);
 }
 
@@ -435,6 +471,7 @@ const struct pebs_source_ops pebs_source_perf = {
 	.prepare = prepare,
 	.open = open_source,
 	.start = start,
+	.follow = follow,
 	.stop = stop,
 	.flush = flush,
 	.count = count,

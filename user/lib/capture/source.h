@@ -22,11 +22,13 @@ struct pebs_source_ops {
 	/* Takes the hardware, and adds a ring for each CPU. */
 	int (*open)(struct pebs_capture *capture);
 	int (*start)(struct pebs_capture *capture);
+	/* Optional. Samples one more task, which has lost its events or never had any. */
+	int (*follow)(struct pebs_capture *capture, pid_t tid);
 	/* Moves what waits in the hardware to the rings. */
 	int (*flush)(struct pebs_capture *capture);
 	/* Optional. Sees each batch before the caller does, and may replace it. */
 	int (*adapt)(struct pebs_capture *capture, const void **records, size_t *bytes);
-	/* Optional. After a round: reopens what a CPU lost by going offline. */
+	/* Optional. After a round: reports losses, and reopens what a CPU lost by going offline. */
 	int (*reopen)(struct pebs_capture *capture, const struct pebs_cpus *online);
 	/* Fills in the counts of samples, losses, interrupts and pauses. */
 	int (*count)(struct pebs_capture *capture, struct pebs_capture_stats *stats);

@@ -14,8 +14,6 @@
 #include "sys/tables.h"
 #include "sys/text-file.h"
 
-#define COMM_SIZE 16
-
 /* Hundreds of processes map the same few libraries. */
 struct known_file {
 	uint64_t identity[2]; /* device and inode */
@@ -26,6 +24,7 @@ struct snapshot {
 	struct pebs_capture *capture;
 	uint64_t time;
 	struct pebs_hash files;
+	unsigned int mapped, forbidden; /* processes */
 };
 
 static bool is_same_file(const void *item, const void *identity)
@@ -137,7 +136,7 @@ static int put_maps(struct snapshot *snapshot, const struct pebs_thread *task)
 
 static int put_name(struct snapshot *snapshot, const struct pebs_thread *task, const char *name)
 {
-	char comm[COMM_SIZE + 1];
+	char comm[PEBS_COMM_SIZE + 1];
 	struct pebs_side side = {
 		.type = PERF_RECORD_COMM, .pid = task->pid, .tid = task->tid, .name = comm
 	};
@@ -146,13 +145,12 @@ static int put_name(struct snapshot *snapshot, const struct pebs_thread *task, c
 		snprintf(comm, sizeof(comm), "%s", name);
 	else if (pebs_read_text(comm, sizeof(comm), "/proc/%d/comm", task->tid))
 		return 0;
-	comm[COMM_SIZE - 1] = '\0';
+	comm[PEBS_COMM_SIZE - 1] = '\0';
 	return pebs_capture_put(snapshot->capture, &side, snapshot->time);
 }
 
 static int put_tasks(struct snapshot *snapshot, const struct pebs_threads *tasks)
 {
-	unsigned int forbidden = 0;
 	pid_t mapped = 0;
 
 	for (const struct pebs_thread *task = tasks->at; task < tasks->at + tasks->count; task++) {
@@ -164,15 +162,20 @@ static int put_tasks(struct snapshot *snapshot, const struct pebs_threads *tasks
 			return result;
 		if (result)
 			mapped = task->pid;
-		forbidden += result == -EACCES;
+		snapshot->mapped += result > 0;
+		snapshot->forbidden += result == -EACCES;
 	}
-	/* Even root meets a few that it may not look into, which is no news. */
-	if (forbidden && !snapshot->time && (snapshot->capture->pid || geteuid()))
-		return pebs_capture_note(snapshot->capture,
-					 "%u tasks get no names: reading their maps needs "
-					 "CAP_SYS_PTRACE",
-					 forbidden);
 	return 0;
+}
+
+int pebs_task_maps_put_these(struct pebs_capture *capture, const struct pebs_threads *tasks,
+			     uint64_t time)
+{
+	struct snapshot snapshot = { .capture = capture, .time = time };
+	int err = put_tasks(&snapshot, tasks);
+
+	pebs_hash_clear(&snapshot.files, free);
+	return err ?: snapshot.forbidden ? -EACCES : snapshot.mapped ? 0 : -ESRCH;
 }
 
 int pebs_task_maps_put(struct pebs_capture *capture, uint64_t time)
@@ -191,6 +194,12 @@ int pebs_task_maps_put(struct pebs_capture *capture, uint64_t time)
 					pebs_error());
 	else if (!err)
 		err = put_tasks(&snapshot, &tasks);
+	/* Even root meets a few that it may not look into, which is no news. */
+	if (!err && snapshot.forbidden && !time && (capture->pid || geteuid()))
+		err = pebs_capture_note(capture,
+					"%u tasks get no names: reading their maps needs "
+					"CAP_SYS_PTRACE",
+					snapshot.forbidden);
 	pebs_hash_clear(&snapshot.files, free);
 	free(tasks.at);
 	return err;

@@ -8,4 +8,8 @@
 /* Appends their names and maps to the batch, dated @time. */
 int pebs_task_maps_put(struct pebs_capture *capture, uint64_t time);
 
+/* The same for only @tasks. -EACCES: we may not read some maps. -ESRCH: none has any left. */
+int pebs_task_maps_put_these(struct pebs_capture *capture, const struct pebs_threads *tasks,
+			     uint64_t time);
+
 #endif

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -11,9 +12,10 @@
 #include "sys/proc.h"
 #include "sys/text-file.h"
 
-#define STAT_STATE     3 /* the first field after the name */
-#define STAT_START_BRK 47
-#define PMU_INTERRUPTS "PMI:"
+#define STAT_STATE	    3 /* the first field after the name */
+#define STAT_START_BRK	    47
+#define PMU_INTERRUPTS	    "PMI:"
+#define FIRST_PID_NAMESPACE 0xeffffffc /* its inode, which the kernel fixes */
 
 struct process {
 	pid_t pid, parent;
@@ -30,6 +32,13 @@ bool pebs_proc_is_ours(void)
 
 	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
 	       strtol(self, NULL, 10) == getpid();
+}
+
+bool pebs_proc_is_in_pid_namespace(void)
+{
+	struct stat status;
+
+	return !stat("/proc/self/ns/pid", &status) && status.st_ino != FIRST_PID_NAMESPACE;
 }
 
 static pid_t status_field(pid_t tid, const char *label)

@@ -29,6 +29,9 @@ uint64_t pebs_proc_heap_start(pid_t pid);
 /* The PMU's interrupts since boot, on all CPUs that are online. */
 uint64_t pebs_proc_pmu_interrupts(void);
 
+/* Whether there are tasks that have no pid for us, as in a container. */
+bool pebs_proc_is_in_pid_namespace(void);
+
 /* False where /proc is missing, or numbers the tasks of another pid namespace. */
 bool pebs_proc_is_ours(void);
 

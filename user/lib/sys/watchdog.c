@@ -3,13 +3,17 @@
  * Pauses the NMI watchdog, and restores it however the capture ends.
  *
  * Each capture holds a shared lock on STATE_FILE, which is not empty while the watchdog is paused.
- * A guardian, in a session of its own, waits for the exclusive lock. The kernel grants that when
- * the last capture has closed the file or died.
+ * A guardian, in a session of its own and the root cgroup, waits for the exclusive lock. The
+ * kernel grants that when the last capture has closed the file or died.
  */
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/perf_event.h>
+#include <mntent.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -105,12 +109,30 @@ static bool restore(int state, int nr_cpus)
 	return !busy;
 }
 
+/* A service manager stops a service by killing all in its cgroup, of either version. */
+static void leave_cgroups(void)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	char line[PATH_MAX], procs[PATH_MAX + sizeof("/cgroup.procs")];
+	struct mntent mount;
+
+	if (!mounts)
+		return;
+	while (getmntent_r(mounts, &mount, line, sizeof(line))) {
+		snprintf(procs, sizeof(procs), "%s/cgroup.procs", mount.mnt_dir);
+		if (!strcmp(mount.mnt_type, "cgroup") || !strcmp(mount.mnt_type, "cgroup2"))
+			pebs_write_text(procs, "0");
+	}
+	endmntent(mounts);
+}
+
 /* Keeps nothing of the parent's that anyone could wait for: files, terminal or folder. */
 static bool detach(int state)
 {
 	for (int number = 1; number < NSIG; number++)
 		signal(number, SIG_IGN);
 	prctl(PR_SET_NAME, "pebs-watchdog");
+	leave_cgroups();
 	return setsid() >= 0 && !chdir("/") && dup2(state, 0) == 0 &&
 	       !syscall(SYS_close_range, 1, ~0U, 0);
 }

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Reads the events of the perf source. An event's label is its index in the capture. */
+#include "capture/perf-tally.h"
+#include "capture/sideband.h"
+
+int pebs_perf_tally_losses(struct pebs_capture *capture, struct pebs_perf_ring *ring,
+			   uint64_t *total)
+{
+	int err = pebs_perf_ring_read(ring);
+
+	for (size_t i = 0; i < ring->events.count && !err; i++) {
+		struct pebs_perf_ring_event *event = &ring->events.at[i];
+		struct pebs_side side = {
+			.type = PERF_RECORD_LOST_SAMPLES,
+			.misc = SIMPLE_PEBS_LOST_RING_FULL << SIMPLE_PEBS_CAUSE_SHIFT,
+			.sample_id = { .id = event->label + 1, .cpu = ring->base.cpu },
+			.lost.count = event->lost - event->reported,
+		};
+
+		*total += side.lost.count;
+		event->reported = event->lost;
+		if (side.lost.count)
+			err = pebs_capture_put(capture, &side,
+					       ring->overflow_time ?: capture->newest);
+	}
+	ring->overflow_time = 0;
+	return err;
+}
+
+/* Each task counts its own periods on each CPU, and leaves the last one unfinished. */
+static uint64_t samples_due(const struct pebs_capture *capture, unsigned int index, uint64_t events,
+			    uint64_t counters)
+{
+	const struct pebs_sampled_event *sampled = &capture->events.at[index];
+	uint64_t periods;
+
+	/* A software clock also counts while it may not sample. */
+	if (sampled->event.attr.freq || !sampled->event.attr.sample_period ||
+	    pebs_sampled_attr(sampled, pebs_sampled_first_type(sampled)).type == PERF_TYPE_SOFTWARE)
+		return 0;
+	if (capture->pid)
+		counters += pebs_sideband_forks(capture) * pebs_cpus_count(&capture->cpus);
+	periods = events / sampled->event.attr.sample_period;
+	return periods - MIN(periods, counters);
+}
+
+int pebs_perf_tally_explain(struct pebs_capture *capture, const struct pebs_perf_ring *rings,
+			    size_t nr_rings, unsigned int index, uint64_t samples, bool is_complete)
+{
+	struct pebs_tally tally = { .taken = samples };
+	uint64_t counters = 0;
+
+	for (const struct pebs_perf_ring *ring = rings; ring < rings + nr_rings; ring++)
+		for (size_t i = 0; i < ring->events.count; i++) {
+			const struct pebs_perf_ring_event *event = &ring->events.at[i];
+
+			if (event->label != index)
+				continue;
+			tally.has_run |= event->has_run;
+			tally.events += event->count;
+			tally.taken += event->lost;
+			counters++;
+		}
+	if (is_complete && !pebs_sideband_lost(capture))
+		tally.due = samples_due(capture, index, tally.events, counters);
+	return pebs_silence_explain(capture, index, &tally);
+}
