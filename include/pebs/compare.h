@@ -62,7 +62,7 @@ struct pebs_comparison_totals {
 	uint32_t runs;
 	const char *source, *event; /* from the recording, or NULL; see pebs_escape() */
 	int64_t samples, lost, throttles, interrupts, duration_ns;
-	int64_t events; /* samples times period */
+	int64_t events; /* the summed period */
 };
 
 int pebs_comparison_totals(const struct pebs_comparison *comparison, unsigned int side,
@@ -73,11 +73,18 @@ struct pebs_comparison_row {
 	uint32_t differs;   /* its difference is beyond both @noise and the tolerance */
 	const char *symbol; /* lasts as long as the comparison; see pebs_escape() */
 	uint64_t samples[2];
-	double percent[2];
-	double noise; /* in points: the largest difference that chance explains */
+	double percent[2];  /* of its event's summed period */
+	double noise;	    /* in points: the largest difference that chance explains */
+	uint64_t period[2]; /* summed */
+	/* These last as @symbol does. */
+	const char *file;  /* "libc.so.6"; or "old, new" where the sides' differ */
+	const char *event; /* NULL unless a side has several. @symbol then starts with "EVENT: " */
 };
 
-/* Gives a row of the last verdict, hottest first. Returns 1, 0 past the last row, or an error. */
+/*
+ * Gives a row of the last verdict: event by event, and hottest first. Returns 1, 0 past the last
+ * row, or an error.
+ */
 int pebs_comparison_row(const struct pebs_comparison *comparison, uint64_t index,
 			struct pebs_comparison_row *row);
 

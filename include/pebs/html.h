@@ -10,6 +10,9 @@ struct pebs_html;
 int pebs_html_open(struct pebs_html **html, struct pebs_stream *stream, const char *title,
 		   const struct pebs_decoder_options *options);
 
+/* Adds a warning to the page, as from the handler of pebs_on_warning(). A repeat is passed over. */
+int pebs_html_warn(struct pebs_html *html, const char *message);
+
 /* Takes in some more samples. Returns 1, 0 at the end, or an error. */
 int pebs_html_read(struct pebs_html *html);
 

@@ -2,6 +2,7 @@
 # pebs compare on recordings with planted profiles.
 
 load common
+load report
 
 BASE=0x10000000
 
@@ -79,6 +80,7 @@ plant() {
 	done
 	plant twin "${counts[@]}"
 	run --separate-stderr pebs compare --format json perf.data twin "$ELF"
+	[[ $status == [03] ]]
 	jq -e --argjson n "$samples" --argjson sixty "${counts[0]}" '.verdict != "DIFFER" and
 		any(.symbols[]; .symbol == "sixty" and .samples == [$sixty, $sixty]) and
 		.sides[0].samples == $n and .sides[0].samples_x_period == $n * 100000' <<<"$output"
@@ -111,7 +113,7 @@ plant_work() {
 		[[360, 1450], [1450, 360]]' <<<"$output"
 	pebs report -o - a b | grep -q '<strong>DIFFER<'
 	plant_work c app 0 600 400
-	[[ $(pebs report -o - c | grep '>work<' | grep -oE '[0-9.]+%' | xargs) == '60.00% 40.00%' ]]
+	[[ $(pebs report -o - c | grep '"name">work<' | grep -oE '[0-9.]+%' | xargs) == '60.00% 40.00%' ]]
 	plant_work d app 0 1000 0
 	plant_work e app 0 0 1000
 	run -1 pebs compare d e
@@ -132,6 +134,68 @@ plant_work() {
 	[[ $(grep -c ' work$' <<<"$output") == 1 && $stderr == *'added up for 1 name, such as work' ]]
 }
 
+@test "shares go by period, and uneven periods count as fewer samples" {
+	program app brief busy
+	printf '%s\n' 'event cycles' 'program app' 'samples 0 0 1 9000 100 0 brief' \
+		'samples 0 0 1 1000 8100 0 busy' | recording >uneven
+	printf '%s\n' 'event cycles' 'program app' 'samples 0 0 1 1000 900 0 brief' \
+		'samples 0 0 1 9000 900 0 busy' | recording >even
+	run -0 pebs compare --format json uneven even
+	jq -e '.sides[0].samples_x_period == 9000000 and (.symbols[0] | .symbol == "busy" and
+		.samples == [1000, 9000] and .percent == [90, 90] and .file == "app" and
+		.period == [8100000, 8100000])' <<<"$output"
+	printf '%s\n' 'event cycles' 'program app' 'samples 0 0 1 9000 1 0 brief' \
+		'samples 0 0 1 100 810000 0 busy' | recording >few
+	run -3 pebs compare few few
+	[[ ${lines[-1]} == *'(9100 on one side, worth 100 for their uneven periods)'* ]]
+}
+
+# events FILE NAME:WORK:REST...: a recording with so many samples of each event in two functions.
+events() {
+	printf '%s\n' "${@:2}" | awk -F: '
+		{ print "event", $1; work[NR] = $2; rest[NR] = $3 }
+		END {
+			print "program app"
+			for (i = 1; i <= NR; i++)
+				printf "samples %d 0 1 %d %d 0 work\nsamples %d 0 1 %d %d 0 rest\n",
+					i - 1, work[i], i, i - 1, rest[i], i
+		}' | recording >"$1"
+}
+
+@test "each event is compared by itself, and a difference in events gets a warning" {
+	program app work rest
+	events both cycles:3000:1000 faults:10:10
+	events idle faults:0:0 cycles:3000:1000
+	run -0 --separate-stderr pebs compare --format json both idle
+	[[ $stderr == *'events differ: only the first side has samples of faults'*'leaves out'* ]]
+	jq -e '[.symbols[] | [.symbol, .event, .percent]] == [
+		["cycles: work", "cycles", [75, 75]], ["cycles: rest", "cycles", [25, 25]],
+		["faults: rest", "faults", [50, 0]], ["faults: work", "faults", [50, 0]]]' <<<"$output"
+	pebs report -q -o - both idle | grep -q 'Warning: the events differ: only the first'
+	events many cycles:3000:1000 faults:2000:2000
+	run -3 pebs compare many idle
+	[[ ${lines[-1]} == *'too few samples of faults (0 on one side)'* ]]
+	events moved faults:3000:1000 cycles:3000:1000
+	run -1 pebs compare many moved
+	[[ ${lines[-1]} == *'faults: work (+25.0 points)'* && ${lines[-1]} != *cycles* ]]
+	events other instructions:3000:1000
+	run -0 --separate-stderr pebs compare idle other
+	[[ $stderr == *'the events differ: cycles against instructions' ]]
+	run -0 --separate-stderr pebs compare -q idle other
+	[[ -z $stderr ]]
+}
+
+@test "filters apply to both sides, and a side may have several recordings" {
+	program app work rest
+	events a cycles:3000:1000 faults:2000:2000
+	events b cycles:3000:1000 faults:3000:1000
+	cp b c
+	run -1 pebs compare -i a b
+	run -0 pebs compare -e cycles a -i b
+	run -0 pebs compare --format json -S work a --against b c
+	jq -e '[.sides[] | .name, .samples] == ["a", 5000, "b and 1 more", 12000]' <<<"$output"
+}
+
 @test "without the driver, compare says so and runs nothing" {
 	[[ ! -e /dev/simple-pebs ]] || skip "the driver is loaded"
 	fails_with 1 'driver is not loaded' pebs compare -- touch ran
@@ -142,11 +206,12 @@ plant_work() {
 	plant a 6 3 1
 	fails_with 2 'two files, or a command' pebs compare a
 	fails_with 2 'two files, or a command' pebs compare --
+	fails_with 2 'put --against' pebs compare a a a
 	fails_with 2 'not both' pebs compare a a -- true
 	fails_with 2 'need a command' pebs compare -r 2 a a
 	fails_with 2 'both sources' pebs compare --source perf -- true
 	fails_with 2 'run again' pebs compare -p 1 -- true
-	fails_with 2 'only one file' pebs compare - -
+	fails_with 2 'only one recording' pebs compare - -
 	fails_with 1 'absent' pebs compare a absent "$ELF"
 }
 

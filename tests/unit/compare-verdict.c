@@ -17,6 +17,8 @@ struct scenario {
 	double shift;		 /* from the first function to the second, on side B */
 	double wobble;		 /* the deviation of such a shift in every run */
 	bool other_tail;	 /* side B's tail is in other symbols */
+	double uneven;		 /* the deviation of the logarithm of a sample's period */
+	double first_period[2];	 /* on each side, as a multiple of the others'; 0 means 1 */
 };
 
 struct rates {
@@ -33,46 +35,59 @@ static double normal(void)
 	return radius * cos(2 * M_PI * erand48(seed));
 }
 
-static void simulate_run(const struct scenario *scenario, int side)
+static void take_sample(const struct scenario *scenario, struct pebs_sum *sum, double period)
 {
-	static unsigned int counts[MAX_SYMBOLS];
+	if (scenario->uneven > 0)
+		period *= exp(scenario->uneven * normal());
+	pebs_sum_add(sum, (uint64_t)ceil(1000 * period));
+}
+
+static void simulate_run(const struct scenario *scenario, int side, struct pebs_sum *totals)
+{
+	static struct pebs_sum counts[MAX_SYMBOLS];
 	double first = scenario->first - side * scenario->shift + scenario->wobble * normal();
 	double both = scenario->first + scenario->second;
+	double period = scenario->first_period[side] > 0 ? scenario->first_period[side] : 1;
+	/* A longer period gives the first function fewer samples for the same share. */
+	double spared = first - first / period;
 	unsigned int tail_start = 2 + (side && scenario->other_tail ? scenario->tail : 0);
+	struct pebs_sum run = {};
 
 	for (unsigned int i = 0; i < scenario->samples[side]; i++) {
-		double lot = erand48(seed);
+		double lot = spared + (1 - spared) * erand48(seed);
+		unsigned int symbol;
 
 		if (lot < both || !scenario->tail)
-			counts[lot >= first]++;
+			symbol = lot >= first;
 		else if (scenario->other_tail)
-			counts[tail_start + nrand48(seed) % scenario->tail]++;
+			symbol = tail_start + nrand48(seed) % scenario->tail;
 		else
-			counts[1 + (int)pow(scenario->tail + 1, erand48(seed))]++;
+			symbol = 1 + (int)pow(scenario->tail + 1, erand48(seed));
+		take_sample(scenario, &counts[symbol], symbol ? 1 : period);
 	}
+	for (unsigned int i = 0; i < tail_start + scenario->tail; i++)
+		pebs_sum_merge(&run, &counts[i]);
 	for (unsigned int i = 0; i < tail_start + scenario->tail; i++) {
-		if (counts[i])
-			pebs_verdict_tally(&symbols[i].side[side], counts[i],
-					   scenario->samples[side]);
-		counts[i] = 0;
+		pebs_verdict_tally(&symbols[i].side[side], &counts[i], run.period);
+		counts[i] = (struct pebs_sum){};
 	}
+	pebs_sum_merge(totals, &run);
 }
 
 static enum pebs_finding simulate_pair(const struct scenario *scenario)
 {
 	static struct pebs_verdict_symbol seen[MAX_SYMBOLS];
-	struct pebs_verdict_input input = { .symbols = seen, .tolerance = 0.01 };
+	struct pebs_verdict_input input = { .symbols = seen, .tolerance = 0.01, .part = 1 };
 	unsigned int used = 2 + scenario->tail * (scenario->other_tail ? 2 : 1);
 
 	memset(symbols, 0, used * sizeof(*symbols));
 	for (int side = 0; side < 2; side++) {
 		input.runs[side] = scenario->runs ?: 1;
-		input.samples[side] = (uint64_t)input.runs[side] * scenario->samples[side];
 		for (unsigned int run = 0; run < input.runs[side]; run++)
-			simulate_run(scenario, side);
+			simulate_run(scenario, side, &input.totals[side]);
 	}
 	for (unsigned int i = 0; i < used; i++)
-		if (symbols[i].side[0].samples || symbols[i].side[1].samples)
+		if (symbols[i].side[0].sum.samples || symbols[i].side[1].sum.samples)
 			seen[input.count++] = symbols[i];
 	return pebs_verdict_decide(&input).finding;
 }
@@ -177,16 +192,58 @@ static void repeats_allow_for_noisy_runs(UNUSED void **state)
 	assert_true(simulate(noisy, 200).differ > 99);
 }
 
+static void uneven_periods_raise_no_more_false_alarms(UNUSED void **state)
+{
+	const struct scenario same[] = {
+		SCENARIO("same, uneven periods, 50 symbols", 0.1, 0.1, .tail = 48,
+			 SAMPLES(2000, 2000), .uneven = 1),
+		SCENARIO("same, very uneven periods, 3 symbols", 0.6, 0.3, .tail = 1,
+			 SAMPLES(2000, 2000), .uneven = 2),
+		SCENARIO("same, uneven, 500 against 10000 samples", 0.1, 0.1, .tail = 48,
+			 SAMPLES(500, 10000), .uneven = 1),
+		SCENARIO("same, 10% with periods 30 times as long", 0.1, 0.1, .tail = 48,
+			 SAMPLES(2000, 2000), .first_period = { 30, 30 }),
+		SCENARIO("same, 10% with those on one side", 0.1, 0.1, .tail = 48,
+			 SAMPLES(2000, 2000), .first_period = { 1, 30 }),
+		SCENARIO("same, 3% with 59% of the samples on one side", 0.03, 0.5, .tail = 10,
+			 SAMPLES(2000, 2000), .first_period = { 1, 1.0 / 46 }),
+	};
+
+	for (size_t i = 0; i < sizeof(same) / sizeof(*same); i++)
+		assert_true(simulate(same[i], 500).differ < 1);
+}
+
+static void uneven_periods_take_more_samples(UNUSED void **state)
+{
+	struct scenario uneven = SCENARIO("same, uneven periods, 6000 samples", 0.55, 0.45,
+					  SAMPLES(6000, 6000), .uneven = 1);
+
+	assert_true(simulate(uneven, 200).agree > 98);
+	uneven.name = "10 points, uneven periods, 6000 samples";
+	uneven.shift = 0.1;
+	assert_true(simulate(uneven, 200).differ > 98);
+	assert_true(simulate(SCENARIO("10 points, very uneven periods", 0.55, 0.45,
+				      SAMPLES(2000, 2000), .shift = 0.1, .uneven = 2),
+			     300)
+			    .agree < 1);
+}
+
+#define OF_PERIOD_1(samples)              \
+	{                                 \
+		samples, samples, samples \
+	}
+
 static void tiny_differences_are_tolerated(UNUSED void **state)
 {
-	struct pebs_verdict_symbol a = { .side = { { .samples = 50000000 },
-						   { .samples = 50500000 } } };
-	struct pebs_verdict_symbol b = { .side = { { .samples = 50000000 },
-						   { .samples = 49500000 } } };
+	struct pebs_verdict_symbol a = { .side = { { .sum = OF_PERIOD_1(50000000) },
+						   { .sum = OF_PERIOD_1(50500000) } } };
+	struct pebs_verdict_symbol b = { .side = { { .sum = OF_PERIOD_1(50000000) },
+						   { .sum = OF_PERIOD_1(49500000) } } };
 	struct pebs_verdict_input input = {
 		.symbols = (struct pebs_verdict_symbol[]){ a, b },
 		.count = 2,
-		.samples = { 100000000, 100000000 },
+		.totals = { OF_PERIOD_1(100000000), OF_PERIOD_1(100000000) },
+		.part = 1,
 		.runs = { 1, 1 },
 		.tolerance = 0.01,
 	};
@@ -205,6 +262,8 @@ int main(void)
 		cmocka_unit_test(few_samples_never_pass_for_agreement),
 		cmocka_unit_test(a_difference_spread_thinly_is_found),
 		cmocka_unit_test(repeats_allow_for_noisy_runs),
+		cmocka_unit_test(uneven_periods_raise_no_more_false_alarms),
+		cmocka_unit_test(uneven_periods_take_more_samples),
 		cmocka_unit_test(tiny_differences_are_tolerated),
 	};
 

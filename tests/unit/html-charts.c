@@ -7,7 +7,9 @@
 
 #include <cmocka.h>
 
+#include "html/gaps.h"
 #include "html/regions.h"
+#include "html/slices.h"
 
 #define ROWS   16
 #define POINTS 5000
@@ -64,10 +66,14 @@ static void ranges_reach_the_extremes(void **state)
 
 static void add_load(struct pebs_regions *regions, const char *mapping, uint64_t start)
 {
-	struct pebs_sample sample = { .pid = 1, .addr = start };
-	struct pebs_names names = { .mapping = mapping, .mapping_start = start };
+	static struct pebs_dso dso = { .name = "program" };
+	static const struct pebs_map map = { .dso = &dso };
+	static const struct pebs_place place = { .symbol = "main" };
+	struct pebs_sample sample = { .fields = PERF_SAMPLE_TIME, .pid = 1, .addr = start };
+	struct pebs_named_sample named = { .sample = &sample, .map = &map, .place = &place };
 
-	assert_int_equal(pebs_regions_add(regions, &sample, &names), 0);
+	named.names = (struct pebs_names){ .mapping = mapping, .mapping_start = start };
+	assert_int_equal(pebs_regions_add(regions, &named), 0);
 }
 
 static void a_late_busy_mapping_finds_room(void **state)
@@ -82,8 +88,8 @@ static void a_late_busy_mapping_finds_room(void **state)
 	for (int i = 0; i < 10000; i++)
 		add_load(&regions, busy, 1ULL << 40);
 	for (unsigned int i = 0; i < regions.count; i++)
-		if (regions.at[i].key.mapping == busy)
-			counted += regions.at[i].grid.samples;
+		if (regions.at[i]->key.mapping == busy)
+			counted += regions.at[i]->grid.samples;
 	assert_in_range(counted, 9800, 10000);
 	pebs_regions_release(&regions);
 }
@@ -100,6 +106,52 @@ static void a_growing_stack_is_one_mapping(void **state)
 	pebs_regions_release(&regions);
 }
 
+static void slices_stay_exact_as_they_grow_longer(void **state)
+{
+	static struct pebs_slices_sum expected, sum;
+	const uint64_t rows = 20000, samples = 2ULL * PEBS_MAX_SLICES;
+	struct pebs_axis axis = { .low = 1000, .high = 1000 + samples + 99, .shift = 18 };
+	struct pebs_slices slices = {};
+
+	(void)state;
+	for (uint64_t i = 0; i < samples; i++) {
+		uint64_t row = random() % rows, time = i % 7 ? axis.low + i + random() % 100 : 0;
+		unsigned int at = time ? 1 + pebs_axis_index(&axis, time) : 0;
+
+		assert_int_equal(pebs_slices_add(&slices, row, time, i, 0), 0);
+		expected.samples[at] += row % 2;
+		expected.period[at] += row % 2 * i;
+	}
+	assert_in_range(slices.count, rows, rows + PEBS_MAX_SLICES + 1);
+	assert_in_range(slices.shift, 1, axis.shift);
+	for (uint64_t row = 1; row < rows; row += 2)
+		pebs_slices_sum(&slices, row, &axis, &sum);
+	assert_memory_equal(&sum, &expected, sizeof(sum));
+	pebs_slices_release(&slices);
+}
+
+static void many_pauses_keep_their_total_and_their_bursts_apart(void **state)
+{
+	struct pebs_gaps gaps = {};
+	const struct pebs_gap_row *row;
+
+	(void)state;
+	for (uint64_t i = 0; i < 10000; i++) {
+		struct pebs_gap gap = { .is_pause = true, .start = 1 + i % 2 * 1000000 + 10 * i };
+
+		gap.end = gap.start + 3;
+		assert_int_equal(pebs_gaps_add(&gaps, &gap), 0);
+	}
+	row = gaps.rows.at;
+	assert_int_equal(row->paused_ns, 30000);
+	assert_int_equal(row->spans.count, PEBS_MAX_GAP_SPANS);
+	assert_int_equal(row->spans.at[0].start, 1);
+	assert_int_equal(row->spans.at[row->spans.count - 1].end, 1099994);
+	for (size_t i = 0; i < row->spans.count; i++)
+		assert_true(row->spans.at[i].end < 100000 || row->spans.at[i].start > 1000000);
+	pebs_gaps_release(&gaps);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -107,6 +159,8 @@ int main(void)
 		cmocka_unit_test(ranges_reach_the_extremes),
 		cmocka_unit_test(a_late_busy_mapping_finds_room),
 		cmocka_unit_test(a_growing_stack_is_one_mapping),
+		cmocka_unit_test(slices_stay_exact_as_they_grow_longer),
+		cmocka_unit_test(many_pauses_keep_their_total_and_their_bursts_apart),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,6 +12,8 @@ pebs-compare - check the driver against perf, or one recording against another
 
 *pebs compare* [_OPTIONS_] _FILE_A_ _FILE_B_ [_ELF_[*@*_LOAD_ADDRESS_]...]
 
+*pebs compare* [_OPTIONS_] _FILE_A_... *--against* _FILE_B_... [_ELF_...]
+
 # DESCRIPTION
 
 The first form runs _COMMAND_ three times: under the driver, under
@@ -19,9 +21,10 @@ The first form runs _COMMAND_ three times: under the driver, under
 It fails if the driver is not loaded, or if the command fails. If standard input
 is a file, each run reads it from the same place. Samples wait in *$TMPDIR*.
 
-The second form reads two recordings of any kind that *histogram*(1) reads.
+The other forms read recordings of any kind that *histogram*(1) reads. Those of
+one side are read as one, such as the files of *dumper --switch-output*.
 
-Both print, side by side, the samples, losses, throttles, interrupts, run time
+All print, side by side, the samples, losses, throttles, interrupts, run time
 and samples times period, the last two also against the plain counter's run.
 Then come each symbol's shares, their difference, and the difference that noise
 can explain. A star marks the symbols that differ. The last part is the verdict:
@@ -36,6 +39,10 @@ can explain. A star marks the symbols that differ. The last part is the verdict:
 *INCONCLUSIVE*
 	Nothing differs, but a side has under 400 samples, or noise could hide a
 	shift of 10 points.
+
+Shares are of the summed period, and uneven periods count as fewer samples.
+Several events are matched by name, and each is judged by itself. A warning says
+if the sides' events differ.
 
 Noise is the sampling error of two proportions, and with *-r* also the variance
 between runs. The symbols divide a 0.4% chance of a false alarm among them in
@@ -58,17 +65,25 @@ share one by their addresses or their order.
 
 *--format* *table*|*json*
 	JSON has *verdict*, *reason*, *plain*, two *sides* and all *symbols*,
-	with null for what is not known. The command's standard output then goes
-	to standard error.
+	with null for what is not known. A symbol has *symbol*, *samples*,
+	*percent*, *difference*, *noise*, *differs*, *period*, *file* and, where
+	there are several, *event*. The command's standard output goes to standard
+	error.
 
-*--symfs* _DIR_, *--kallsyms* _FILE_
+*-i*, *--input* _FILE_; *-q*, *--quiet*; *--symfs* _DIR_; *--kallsyms* _FILE_
 	As for *histogram*(1).
+
+*-c*, *--comms*; *--pid*; *--tid*; *-C*, *--cpu*; *-d*, *--dsos*; *-S*, *--symbols*; *-e*, *--event*; *--time*
+	See FILTERS in *histogram*(1). They apply to both sides, and shares are of
+	the samples that pass.
 
 *-h*, *--help*
 	Show a summary.
 
 The first form also takes the capture options of *dumper*(1), such as *-e*,
-*-c*, *-a*, *-C* and *-m*, but not *-p*, *-g*, *--freq* or *--source*.
+*-c*, *-a*, *-C* and *-m*, but not *-p*, *-g*, *--freq* or *--source*. Its
+filters are *--comms*, *--tid*, *--dsos* and *--symbols*; one that leaves samples
+out also leaves out the plain count.
 
 # EXIT STATUS
 
@@ -79,6 +94,7 @@ The first form also takes the capture options of *dumper*(1), such as *-e*,
 ```
 pebs compare -r 5 -e instructions:upp -- ./app input
 pebs compare --format json before.data after.data | jq -r .verdict
+pebs compare --comms redis-server monday.data.* --against friday.data.*
 ```
 
 # SEE ALSO

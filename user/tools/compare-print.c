@@ -217,9 +217,12 @@ void print_comparison_json(const struct compare_report *report)
 		printf("%s\n    {", i ? "," : "");
 		print_json_string("symbol", row.symbol, ", ");
 		printf("\"samples\": [%" PRIu64 ", %" PRIu64 "], \"percent\": [%.4f, %.4f], "
-		       "\"difference\": %.4f, \"noise\": %.4f, \"differs\": %s}",
+		       "\"difference\": %.4f, \"noise\": %.4f, \"differs\": %s, ",
 		       row.samples[0], row.samples[1], row.percent[0], row.percent[1],
 		       row.percent[1] - row.percent[0], row.noise, row.differs ? "true" : "false");
+		printf("\"period\": [%" PRIu64 ", %" PRIu64 "], ", row.period[0], row.period[1]);
+		print_json_string("file", row.file, ", ");
+		print_json_string("event", row.event, "}");
 	}
 	puts("\n  ]\n}");
 }

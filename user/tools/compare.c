@@ -6,13 +6,14 @@
 
 #include "capture-options.h"
 #include "compare.h"
-#include "reading.h"
+#include "sides.h"
 
 #define MAX_RUNS 1000
 
 static const char help[] =
 	"usage: pebs compare [OPTIONS] -- COMMAND...\n"
 	"       pebs compare [OPTIONS] FILE_A FILE_B [ELF[@ADDRESS]...]\n"
+	"       pebs compare [OPTIONS] FILE_A... --against FILE_B... [ELF[@ADDRESS]...]\n"
 	"\n"
 	"Run a command under the driver, under perf_event_open and under a plain counter, or\n"
 	"read two recordings, and judge whether the profiles agree.\n"
@@ -21,8 +22,10 @@ static const char help[] =
 	"  -r, --repeat N          runs of each kind; from 3, their noise is allowed for well\n"
 	"      --tolerance POINTS  smaller differences in a share never count (default 1)\n"
 	"      --min-percent N     hide rows below this share unless they differ (default 0.5)\n"
-	"      --format FORMAT     table (default) or json\n" SYMBOL_HELP "\n"
-	"With a command, dumper's options apply, but for -p, -g, --freq and --source. Mainly:\n"
+	"      --format FORMAT     table (default) or json\n" SIDES_HELP READING_HELP
+	"\n" FILTER_HELP "\n"
+	"With a command, dumper's options apply instead of -c, -C, -d, -e, --pid and --time, but\n"
+	"for -p, -g, --freq and --source. Mainly:\n"
 	"  -e, --event EVENT       a name from 'pebs list', or perf's syntax\n"
 	"  -c, --count PERIOD      events between samples (default 100003)\n"
 	"  -a, --all-cpus          every task while the command runs\n"
@@ -35,24 +38,29 @@ enum {
 	OPTION_FORMAT
 };
 
-static const struct option long_options[] = {
-	{ "repeat", required_argument, NULL, 'r' },
-	{ "tolerance", required_argument, NULL, OPTION_TOLERANCE },
-	{ "min-percent", required_argument, NULL, OPTION_MIN_PERCENT },
-	{ "format", required_argument, NULL, OPTION_FORMAT },
-	SYMBOL_OPTIONS,
+/* clang-format off */
+#define COMPARE_OPTIONS							\
+	{ "repeat", required_argument, NULL, 'r' },			\
+	{ "tolerance", required_argument, NULL, OPTION_TOLERANCE },	\
+	{ "min-percent", required_argument, NULL, OPTION_MIN_PERCENT },	\
+	{ "format", required_argument, NULL, OPTION_FORMAT }
+/* clang-format on */
+
+static const struct option file_options[] = { COMPARE_OPTIONS, SIDES_OPTIONS, READING_OPTIONS, {} };
+static const struct option command_options[] = {
+	COMPARE_OPTIONS,
+	NO_CAPTURE_READING_OPTIONS,
 	CAPTURE_OPTIONS,
 	{},
 };
 
 struct compare_args {
 	struct capture_args capture;
-	struct pebs_decoder_options symbols;
+	struct sides sides;
+	bool of_command;
 	unsigned int runs; /* 0 if not given */
 	double tolerance, min_percent;
 	bool json;
-	const char **operands; /* FILE_A, FILE_B and the ELFs */
-	unsigned int nr_operands;
 };
 
 static struct pebs_comparison *running;
@@ -70,7 +78,7 @@ static void note_once(const char *message, void *context)
 	size_t used = strlen(said);
 
 	(void)context;
-	if (strstr(said, message))
+	if (is_quiet() || strstr(said, message))
 		return;
 	snprintf(said + used, sizeof(said) - used, "%s\n", message);
 	note("%s", message);
@@ -90,49 +98,56 @@ static void take_option(struct compare_args *args, int option)
 		args->json = parse_keyword("--format", optarg, formats);
 	else if (option == OPTION_SOURCE)
 		usage_error("--source does not apply: both sources are used");
-	else if (!symbol_option(&args->symbols, option, optarg))
-		capture_option(&args->capture, option, optarg);
+	else if (!args->of_command || !capture_option(&args->capture, option, optarg))
+		sides_option(&args->sides, option, optarg);
 }
 
-static void check_arguments(const struct compare_args *args)
+static void check_command(const struct compare_args *args)
 {
 	const struct pebs_capture_options *options = &args->capture.options;
 
-	if (options->command && args->nr_operands)
+	if (args->sides.count || args->sides.nr_programs)
 		usage_error("give two files or a command, not both");
-	if (!options->command && args->nr_operands < 2)
-		usage_error("give two files, or a command after --");
-	if (!options->command && (args->capture.given || args->runs))
-		usage_error("-r and the capture options need a command after --");
 	if (options->pid)
 		usage_error("-p does not apply: a process cannot be run again");
 	if (options->frequency || (options->fields & PERF_SAMPLE_CALLCHAIN))
 		usage_error("--freq and -g do not apply: the driver has neither");
-	if (!options->command && !strcmp(args->operands[0], "-") && !strcmp(args->operands[1], "-"))
-		usage_error("only one file can be standard input");
+	if (args->sides.reading.times)
+		usage_error("--time does not apply to a command");
 }
 
-/* Only "--" tells a command from two files, and options may follow the files. */
+static void check_files(const struct compare_args *args)
+{
+	if (args->sides.count < 2 && args->sides.reading.nr_paths > 2)
+		usage_error("put --against between the recordings of the two sides");
+	if (args->sides.count < 2)
+		usage_error("give two files, or a command after --");
+	if (args->runs)
+		usage_error("-r and the capture options need a command after --");
+}
+
+/* Only "--" tells a command from files, and so what -c, -C, -d and -e mean. */
 static void parse_arguments(struct compare_args *args, int argc, char **argv)
 {
-	int end = 1;
+	const char *letters = "-r:" READING_LETTERS;
+	const struct option *options = file_options;
+	int end = 1, option;
 
 	while (end < argc && strcmp(argv[end], "--") != 0)
 		end++;
-	while (optind < end) {
-		int option = next_option(end, argv, "+r:" CAPTURE_LETTERS, long_options, help);
-
-		if (option == -1)
-			args->operands[args->nr_operands++] = argv[optind++];
-		else
-			take_option(args, option);
+	args->of_command = end + 1 < argc;
+	if (args->of_command) {
+		letters = "-r:qS:" CAPTURE_LETTERS;
+		options = command_options;
 	}
-	capture_command(&args->capture, end < argc ? argv + end + 1 : NULL);
-	put_recordings_first(args->operands, args->nr_operands);
-	check_arguments(args);
-	if (args->nr_operands) {
-		args->symbols.elfs = args->operands + 2;
-		args->symbols.nr_elfs = args->nr_operands - 2;
+	while ((option = next_option(end, argv, letters, options, help)) != -1)
+		take_option(args, option);
+	sides_split(&args->sides, "");
+	if (args->of_command) {
+		capture_command(&args->capture, argv + end + 1);
+		check_command(args);
+	} else {
+		check_files(args);
 	}
 }
 
@@ -157,17 +172,22 @@ static int add_runs(struct compare_report *report, struct compare_args *args)
 	return err;
 }
 
-static int add_files(struct compare_report *report, const struct compare_args *args)
+/* @symbols are the comparison's. Each side has its own, for a --time that is given in percent. */
+static int add_files(struct compare_report *report, struct sides *sides,
+		     struct pebs_decoder_options *symbols)
 {
 	int err = 0;
 
 	for (unsigned int side = 0; side < 2 && !err; side++) {
-		struct pebs_stream *stream = open_recording(args->operands[side], &args->symbols);
+		struct pebs_comparison_totals totals = { .size = sizeof(totals) };
+		struct pebs_stream *stream = side_open(&sides->at[side]);
 
-		report->labels[side] = args->operands[side];
+		report->labels[side] = sides->at[side].title;
+		*symbols = sides->at[side].reading.options;
 		err = pebs_comparison_add(report->comparison, side, stream);
+		err = err ?: pebs_comparison_totals(report->comparison, side, &totals);
 		if (!err)
-			note_gaps(stream, true, 0);
+			note_gaps(stream, totals.samples, 0);
 		pebs_stream_close(stream);
 	}
 	return err;
@@ -198,29 +218,29 @@ static int run_compare(int argc, char **argv)
 {
 	struct compare_args args = {
 		.capture = CAPTURE_ARGS_INIT,
-		.symbols.size = sizeof(args.symbols),
+		.sides.reading = READING_INIT,
 		.min_percent = 0.5,
 	};
-	struct pebs_comparison_options options = { sizeof(options), .decoder = &args.symbols };
+	struct pebs_decoder_options symbols;
+	struct pebs_comparison_options options = { sizeof(options), .decoder = &symbols };
 	struct compare_report report = {};
 	int err, status;
 
-	args.operands = calloc(argc, sizeof(*args.operands));
-	if (!args.operands)
-		die("out of memory");
 	parse_arguments(&args, argc, argv);
+	symbols = args.sides.reading.options;
 	options.tolerance = args.tolerance;
 	report.min_percent = args.min_percent;
 
 	err = pebs_comparison_open(&report.comparison, &options);
 	if (!err)
-		err = args.nr_operands ? add_files(&report, &args) : add_runs(&report, &args);
+		err = args.of_command ? add_runs(&report, &args) :
+					add_files(&report, &args.sides, &symbols);
 	if (err)
-		status = args.nr_operands ? library_error() : options_error(err);
+		status = args.of_command ? options_error(err) : library_error();
 	else
 		status = judge(&report, args.json);
 	pebs_comparison_close(report.comparison);
-	free(args.operands);
+	sides_release(&args.sides);
 	return status;
 }
 COMMAND("compare", run_compare, "Check the driver against perf, or one recording against another");

@@ -1,51 +1,104 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* pebs report: makes a web page of one recording, or of two side by side. */
+#include <argz.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "reading.h"
+#include "sides.h"
 
 static const char help[] =
-	"usage: pebs report -o OUT.html [OPTIONS] FILE [FILE_B] [ELF[@ADDRESS]...]\n"
+	"usage: pebs report -o OUT.html [OPTIONS] [FILE...] [ELF[@ADDRESS]...]\n"
+	"       pebs report -o OUT.html [OPTIONS] FILE_A... --against FILE_B...\n"
 	"\n"
-	"Make one self-contained web page of a recording: its facts and losses, hot symbols,\n"
-	"samples over time and, after 'dumper -d', data addresses and latencies.\n"
-	"With two recordings, the page compares them.\n"
+	"Make one self-contained web page of a recording, by default perf.data: its warnings and\n"
+	"losses, samples over time, flame graph, functions and, after 'dumper -d', its data.\n"
+	"Two recordings are compared, and more than two are read as one.\n"
 	"\n"
-	"  -o, --output OUT        write the page there; - is standard output\n" SYMBOL_HELP;
+	"  -o, --output OUT        write the page there; - is standard output\n" SIDES_HELP
+	"      --join              read even two recordings as one\n" READING_HELP "\n" FILTER_HELP;
+
+enum {
+	OPTION_JOIN = 256
+};
 
 static const struct option options[] = {
 	{ "output", required_argument, NULL, 'o' },
-	SYMBOL_OPTIONS,
+	{ "join", no_argument, NULL, OPTION_JOIN },
+	SIDES_OPTIONS,
+	READING_OPTIONS,
 	{},
 };
 
 struct input {
-	const char *path;
 	struct pebs_stream *stream;
 	struct pebs_html *html;
+	/* The warnings from before there was a page to take them, each with its NUL. */
+	char *early;
+	size_t early_size;
 };
 
-static void protect_inputs(const char *output, const struct pebs_stream *stream,
-			   const char *kallsyms)
+/* @context is the input that is being read, if any. */
+static void on_warning(const char *message, void *context)
 {
-	if (strcmp(output, "-") != 0 &&
-	    (pebs_file_is_input(stream, output) || (kallsyms && is_same_file(kallsyms, output))))
-		die("%s is also an input: write to another file", output);
+	struct input *input = context;
+
+	status_clear();
+	if (!is_quiet())
+		note("%s", message);
+	if (input && (input->html ? pebs_html_warn(input->html, message) :
+				    argz_add(&input->early, &input->early_size, message)))
+		die("out of memory");
 }
 
-static int read_input(struct input *input, const struct pebs_decoder_options *symbols)
+/* Only an older page may be replaced, or some other text in a file that is named like one. */
+static void protect_output(const char *path)
 {
-	const char *title = strcmp(input->path, "-") ? input->path : "standard input";
-	int result = pebs_html_open(&input->html, input->stream, title, symbols);
+	const char *suffix = strrchr(path, '.');
+	struct stat status;
+	char start[512] = "";
+	size_t size;
+	FILE *file;
 
+	if (stat(path, &status) || !S_ISREG(status.st_mode) || !(file = fopen(path, "re")))
+		return;
+	size = fread(start, 1, sizeof(start), file);
+	fclose(file);
+	if (memchr(start, 0, size) ||
+	    (size && start[0] != '<' && (!suffix || strcmp(suffix, ".html") != 0)))
+		die("%s is no web page, and may be a recording: remove it, or write to another file",
+		    path);
+}
+
+static void protect_files(const char *output, const struct input *inputs, const char *kallsyms)
+{
+	if (!strcmp(output, "-"))
+		return;
+	if (pebs_file_is_input(inputs[0].stream, output) ||
+	    (inputs[1].stream && pebs_file_is_input(inputs[1].stream, output)) ||
+	    (kallsyms && is_same_file(kallsyms, output)))
+		die("%s is also an input: write to another file", output);
+	protect_output(output);
+}
+
+static int read_input(struct input *input, const struct side *side)
+{
+	const char *title = strcmp(side->title, "-") ? side->title : "standard input";
+	const char *warning = NULL;
+	int result;
+
+	pebs_on_warning(on_warning, input);
+	result = pebs_html_open(&input->html, input->stream, title, &side->reading.options);
+	while (!result && (warning = argz_next(input->early, input->early_size, warning)))
+		result = pebs_html_warn(input->html, warning);
 	if (result)
 		return result;
 	while ((result = pebs_html_read(input->html)) > 0)
 		show_progress(input->stream);
 	status_clear();
+	pebs_on_warning(on_warning, NULL);
 	return result;
 }
 
@@ -83,47 +136,50 @@ static int write_page(const char *path, const struct input *inputs)
 	return err;
 }
 
-static int report(const char *output, struct input *inputs, int count,
-		  const struct pebs_decoder_options *symbols)
+static int report(const char *output, struct sides *sides)
 {
+	struct input inputs[2] = {};
 	int err = 0, status;
 
-	for (int i = 0; i < count; i++) {
-		inputs[i].stream = open_recording(inputs[i].path, symbols);
-		protect_inputs(output, inputs[i].stream, symbols->kallsyms);
+	for (int i = 0; i < sides->count; i++) {
+		sides->at[i].reading.on_warning = on_warning;
+		sides->at[i].reading.context = &inputs[i];
+		inputs[i].stream = side_open(&sides->at[i]);
 	}
-	for (int i = 0; i < count && !err; i++)
-		err = read_input(&inputs[i], symbols);
+	protect_files(output, inputs, sides->reading.options.kallsyms);
+	for (int i = 0; i < sides->count && !err; i++)
+		err = read_input(&inputs[i], &sides->at[i]);
 	status = err || write_page(output, inputs) ? library_error() : EXIT_SUCCESS;
-	for (int i = 0; i < count; i++) {
+	pebs_on_warning(on_warning, NULL);
+	for (int i = 0; i < sides->count; i++) {
 		pebs_html_close(inputs[i].html);
 		pebs_stream_close(inputs[i].stream);
+		free(inputs[i].early);
 	}
 	return status;
 }
 
 static int run_report(int argc, char **argv)
 {
-	struct pebs_decoder_options symbols = { .size = sizeof(symbols) };
-	struct input inputs[2] = {};
+	struct sides sides = { .reading = READING_INIT };
 	const char *output = NULL;
-	int option, count;
+	int option, status;
 
-	while ((option = next_option(argc, argv, "o:", options, help)) != -1)
-		if (!symbol_option(&symbols, option, optarg))
+	while ((option = next_option(argc, argv, "-o:" READING_LETTERS, options, help)) != -1) {
+		if (option == 'o')
 			output = optarg;
-	if (optind == argc)
-		usage_error("name a recording");
+		else if (option == OPTION_JOIN)
+			sides.joins = true;
+		else
+			sides_option(&sides, option, optarg);
+	}
+	while (optind < argc)
+		sides_option(&sides, OPTION_OPERAND, argv[optind++]);
+	sides_split(&sides, DEFAULT_RECORDING);
 	if (!output)
 		usage_error("name the page with -o FILE.html");
-
-	count = put_recordings_first((const char **)argv + optind, argc - optind) > 1 ? 2 : 1;
-	for (int i = 0; i < count; i++)
-		inputs[i].path = argv[optind++];
-	if (count == 2 && !strcmp(inputs[0].path, "-") && !strcmp(inputs[1].path, "-"))
-		usage_error("only one recording can come from standard input");
-	symbols.elfs = (const char *const *)argv + optind;
-	symbols.nr_elfs = argc - optind;
-	return report(output, inputs, count, &symbols);
+	status = report(output, &sides);
+	sides_release(&sides);
+	return status;
 }
 COMMAND("report", run_report, "Make a web page of a recording, or of two side by side");

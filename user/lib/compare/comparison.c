@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Gathers the profiles of two sides by function. */
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "base/abi.h"
@@ -29,21 +30,34 @@ int pebs_comparison_open(struct pebs_comparison **result,
 	return 0;
 }
 
+int pebs_comparison_warn(struct pebs_comparison *comparison, const char *format, ...)
+{
+	const char **kept = pebs_array_add(&comparison->warnings);
+	char text[512];
+	va_list args;
+
+	if (!kept)
+		return -ENOMEM;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	pebs_warn("%s", text);
+	*kept = pebs_intern(&comparison->names, text);
+	return *kept ? 0 : -ENOMEM;
+}
+
 static void add_known(int64_t *sum, int64_t value)
 {
 	if (*sum < 0 || value < 0 || __builtin_add_overflow(*sum, value, sum))
 		*sum = UNKNOWN;
 }
 
-/* Samples times period, where the event has a fixed one. */
-static int64_t events_behind(const struct perf_event_attr *attr, uint64_t samples)
+/* The summed period, where the recording knows its periods. */
+static int64_t events_behind(const struct perf_event_attr *attr, const struct pebs_sum *sum)
 {
-	int64_t events;
-
-	if (attr->freq || !attr->sample_period ||
-	    __builtin_mul_overflow(samples, attr->sample_period, &events))
+	if (!(attr->sample_type & PERF_SAMPLE_PERIOD) && (attr->freq || !attr->sample_period))
 		return UNKNOWN;
-	return events;
+	return sum->period <= INT64_MAX ? (int64_t)sum->period : UNKNOWN;
 }
 
 /* Says which function of its name @entry counts. */
@@ -58,9 +72,7 @@ static int locate(struct pebs_comparison *comparison, struct pebs_run_count *cou
 	if (!entry->cell[0].name || !entry->cell[0].within || entry->dso->key.kind == PEBS_DSO_JIT)
 		return 0;
 	count->start = entry->cell[0].number;
-	count->file = pebs_intern(&comparison->names, entry->dso->name);
-	if (!count->file)
-		return -ENOMEM;
+	count->file = count->dso;
 	if (!pebs_dso_spell_build(build, dsos, entry->dso))
 		return 0;
 	count->build = pebs_intern(&comparison->names, build);
@@ -74,19 +86,15 @@ static int add_row(struct pebs_comparison *comparison, struct pebs_run_count cou
 		   const struct pebs_rows *rows, const struct pebs_row_entry *entry,
 		   const struct pebs_decoder *decoder)
 {
-	const char *event = pebs_stream_event_name(decoder->stream, entry->event);
-	struct pebs_comparison_totals *totals = &comparison->totals[count.side];
-	bool several = comparison->nr_events > 1;
 	char text[PEBS_CELL_TEXT];
 	const char *name = pebs_keys_spell(text, rows->keys.at[0], entry->cell, decoder->stream);
 	int err;
 
-	if (!totals->event)
-		totals->event = several ? "several" : pebs_intern(&comparison->names, event);
-	count.name = several ? pebs_intern_format(&comparison->names, "%s: %s", event, name) :
-			       pebs_intern(&comparison->names, name);
-	count.samples = rows->counts.at[entry->index];
-	if (!count.name || !totals->event)
+	count.name = pebs_intern(&comparison->names, name);
+	count.dso = pebs_intern(&comparison->names, entry->dso->name);
+	count.sum = rows->sums.at[entry->index];
+	count.run_period = comparison->events.at[count.event].run_period;
+	if (!count.name || !count.dso)
 		return -ENOMEM;
 	err = locate(comparison, &count, entry, &decoder->machine.dsos);
 	err = err ?: pebs_array_reserve(&comparison->counts, comparison->counts.count + 1);
@@ -95,33 +103,63 @@ static int add_row(struct pebs_comparison *comparison, struct pebs_run_count cou
 	return err;
 }
 
+/* Counts a run's samples of one event. Gives the event's index in the comparison, or an error. */
+static int add_event(struct pebs_comparison *comparison, unsigned int side, const char *name,
+		     const struct pebs_sum *sum)
+{
+	struct pebs_comparison_totals *totals = &comparison->totals[side];
+	struct pebs_compared_event *event;
+	size_t index = 0;
+
+	name = pebs_intern(&comparison->names, name);
+	while (index < comparison->events.count && comparison->events.at[index].name != name)
+		index++;
+	if (!name || (index == comparison->events.count && !pebs_array_add(&comparison->events)))
+		return -ENOMEM;
+	event = &comparison->events.at[index];
+	event->name = name;
+	event->run_period += sum->period;
+	pebs_sum_merge(&event->side[side], sum);
+
+	if (totals->event && totals->event != name) {
+		comparison->by_event = true;
+		name = "several";
+	}
+	totals->event = name;
+	add_known(&totals->samples, (int64_t)sum->samples);
+	return (int)index;
+}
+
 int pebs_comparison_add_rows(struct pebs_comparison *comparison, unsigned int side,
 			     const struct pebs_rows *rows, const struct pebs_decoder *decoder)
 {
 	struct pebs_comparison_totals *totals = &comparison->totals[side];
-	struct pebs_run_count run = { .side = side, .run = totals->runs };
-	unsigned int nr_events = pebs_rows_events(rows);
-	int err = 0;
+	struct pebs_run_count run = { .side = side, .run = totals->runs++ };
+	const struct pebs_stream *stream = decoder->stream;
+	int indexes[PEBS_STREAM_MAX_EVENTS], err = 0;
 
-	if (nr_events && comparison->nr_events && nr_events != comparison->nr_events)
-		return pebs_fail(-EINVAL, "one profile has samples of %u events, the other of %u",
-				 comparison->nr_events, nr_events);
-	comparison->nr_events = nr_events ?: comparison->nr_events;
-	for (unsigned int i = 0; i < pebs_stream_events(decoder->stream); i++) {
-		uint64_t samples = rows->event_samples[i];
-
-		run.run_samples += samples;
-		if (samples)
-			add_known(
-				&totals->events,
-				events_behind(pebs_stream_event_attr(decoder->stream, i), samples));
-	}
-	for (size_t i = 0; i < rows->entries.size && !err; i++)
-		if (rows->entries.slots[i].item)
-			err = add_row(comparison, run, rows, rows->entries.slots[i].item, decoder);
-	totals->runs++;
-	add_known(&totals->samples, run.run_samples);
 	comparison->symbols.count = 0;
+	comparison->is_filtered |= decoder->left_out > 0;
+	for (size_t i = 0; i < comparison->events.count; i++)
+		comparison->events.at[i].run_period = 0;
+	for (unsigned int i = 0; i < pebs_stream_events(stream); i++) {
+		struct pebs_sum sum = pebs_rows_event_sum(rows, i);
+
+		if (!sum.samples)
+			continue;
+		indexes[i] = add_event(comparison, side, pebs_stream_event_name(stream, i), &sum);
+		if (indexes[i] < 0)
+			return indexes[i];
+		add_known(&totals->events, events_behind(pebs_stream_event_attr(stream, i), &sum));
+	}
+	for (size_t i = 0; i < rows->entries.size && !err; i++) {
+		const struct pebs_row_entry *entry = rows->entries.slots[i].item;
+
+		if (entry) {
+			run.event = indexes[entry->event];
+			err = add_row(comparison, run, rows, entry, decoder);
+		}
+	}
 	return err;
 }
 
@@ -204,6 +242,8 @@ void pebs_comparison_close(struct pebs_comparison *comparison)
 	pebs_hash_clear(&comparison->builds[PEBS_SIDE_B], NULL);
 	free(comparison->counts.at);
 	pebs_strings_clear(&comparison->names);
+	free(comparison->events.at);
+	free(comparison->warnings.at);
 	free(comparison->symbols.at);
 	free(comparison);
 }

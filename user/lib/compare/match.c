@@ -10,7 +10,10 @@
 
 static int by_name(const struct pebs_run_count *a, const struct pebs_run_count *b)
 {
-	return pebs_compare_numbers((uintptr_t)a->name, (uintptr_t)b->name) ?:
+	int order = pebs_compare_numbers(a->shared_event, b->shared_event);
+
+	order = order ?: pebs_compare_numbers((uintptr_t)a->name, (uintptr_t)b->name);
+	return order ?:
 		       pebs_compare_numbers((uintptr_t)a->shared_build, (uintptr_t)b->shared_build);
 }
 
@@ -52,7 +55,7 @@ static bool rank_namesakes(struct pebs_run_count *first, struct pebs_run_count *
 	return false;
 }
 
-static void rank_all(struct pebs_comparison *comparison)
+static int rank_all(struct pebs_comparison *comparison)
 {
 	struct pebs_run_count *first = comparison->counts.at,
 			      *end = first + comparison->counts.count;
@@ -64,6 +67,7 @@ static void rank_all(struct pebs_comparison *comparison)
 		bool is_shared =
 			pebs_hash_find(&comparison->builds[!count->side], hash, NULL, NULL);
 
+		count->shared_event = comparison->by_event ? count->event : 0;
 		count->shared_build = is_shared ? count->build : NULL;
 	}
 	qsort(first, end - first, sizeof(*first), by_function);
@@ -73,35 +77,60 @@ static void rank_all(struct pebs_comparison *comparison)
 		if (!rank_namesakes(first, next) && (!merged++ || strcmp(first->name, example) < 0))
 			example = first->name;
 	}
-	if (merged)
-		pebs_warn("functions that share a name cannot all be matched between these builds, "
-			  "so they are added up for %zu name%s, such as %.100s",
-			  merged, merged == 1 ? "" : "s", example);
+	if (!merged)
+		return 0;
+	return pebs_comparison_warn(
+		comparison,
+		"functions that share a name cannot all be matched between these builds, "
+		"so they are added up for %zu name%s, such as %.100s",
+		merged, merged == 1 ? "" : "s", example);
+}
+
+/* Makes a row of the comparison from its counts, which are in the order of their runs. */
+static int add_symbol(struct pebs_comparison *comparison, const struct pebs_run_count *first,
+		      const struct pebs_run_count *end)
+{
+	struct pebs_verdict_symbol *symbol = pebs_array_add(&comparison->symbols);
+	const char *other_file = end[-1].dso;
+	struct pebs_sum run = {};
+
+	if (!symbol)
+		return -ENOMEM;
+	for (const struct pebs_run_count *count = first; count < end; count++) {
+		pebs_sum_merge(&run, &count->sum);
+		if (count + 1 < end && !by_run(count, count + 1))
+			continue;
+		pebs_verdict_tally(&symbol->side[count->side], &run, count->run_period);
+		run = (struct pebs_sum){};
+	}
+	symbol->event = first->shared_event;
+	symbol->name = first->name;
+	if (comparison->by_event)
+		symbol->name =
+			pebs_intern_format(&comparison->names, "%s: %s",
+					   comparison->events.at[first->event].name, first->name);
+	symbol->file = first->dso;
+	if (other_file != first->dso)
+		symbol->file =
+			pebs_intern_format(&comparison->names, "%s, %s", first->dso, other_file);
+	return symbol->name && symbol->file ? 0 : -ENOMEM;
 }
 
 int pebs_match_runs(struct pebs_comparison *comparison)
 {
-	struct pebs_run_count *counts = comparison->counts.at;
-	size_t nr_counts = comparison->counts.count;
-	struct pebs_verdict_symbol *symbol = NULL;
-	uint64_t samples = 0;
+	struct pebs_run_count *first = comparison->counts.at, *end;
+	int err;
 
 	comparison->symbols.count = 0;
-	if (!nr_counts)
+	if (!comparison->counts.count)
 		return 0;
-	rank_all(comparison);
-	qsort(counts, nr_counts, sizeof(*counts), by_run);
-	for (size_t i = 0; i < nr_counts; i++) {
-		if (!i || by_row(&counts[i - 1], &counts[i]))
-			symbol = pebs_array_add(&comparison->symbols);
-		if (!symbol)
-			return -ENOMEM;
-		symbol->name = counts[i].name;
-		samples += counts[i].samples;
-		if (i + 1 < nr_counts && !by_run(&counts[i], &counts[i + 1]))
-			continue;
-		pebs_verdict_tally(&symbol->side[counts[i].side], samples, counts[i].run_samples);
-		samples = 0;
+	end = first + comparison->counts.count;
+	err = rank_all(comparison);
+	qsort(first, end - first, sizeof(*first), by_run);
+	for (struct pebs_run_count *next = first; first < end && !err; first = next) {
+		while (next < end && !by_row(first, next))
+			next++;
+		err = add_symbol(comparison, first, next);
 	}
-	return 0;
+	return err;
 }

@@ -16,19 +16,39 @@
 
 #define BISECTIONS 24
 
-/* The variances of one symbol's difference. */
-struct variance {
-	double sampling;
-	double runs; /* what the runs show beyond sampling */
+/* How far one symbol's difference moves by chance. */
+struct noise {
+	double share;	 /* on both sides together */
+	double step;	 /* the move if one of its samples changes sides */
+	double sampling; /* the variance from sampling */
+	double runs;	 /* the variance that the runs show beyond that */
 };
 
-void pebs_verdict_tally(struct pebs_tally *tally, uint64_t samples, uint64_t total)
+static double share_of(uint64_t period, uint64_t total)
 {
-	double share = (double)samples / (double)total;
+	return total ? (double)period / (double)total : 0;
+}
 
-	tally->samples += samples;
+void pebs_verdict_tally(struct pebs_tally *tally, const struct pebs_sum *sum, uint64_t run_period)
+{
+	double share = share_of(sum->period, run_period);
+
+	pebs_sum_merge(&tally->sum, sum);
 	tally->shares += share;
 	tally->squared_shares += share * share;
+}
+
+/* The period of the sample that stands for a typical event. */
+static double typical_period(double period, double squares)
+{
+	return period > 0 ? squares / period : 0;
+}
+
+double pebs_verdict_effective_samples(const struct pebs_sum *sum)
+{
+	double period = (double)sum->period;
+
+	return sum->period ? MAX(round(period / typical_period(period, sum->squares)), 1) : 0;
 }
 
 /* For even degrees of freedom, the distribution of t is a finite series. */
@@ -63,20 +83,15 @@ double pebs_verdict_critical_value(double chance, unsigned int degrees)
 	return high;
 }
 
-static double all_samples(const struct pebs_verdict_input *input)
+static double samples_of(const struct pebs_verdict_input *input, int side)
 {
-	return (double)input->samples[0] + (double)input->samples[1];
+	return pebs_verdict_effective_samples(&input->totals[side]);
 }
 
-static double symbol_samples(const struct pebs_verdict_symbol *symbol)
+/* Side A's part of the samples. */
+static double part_of_a(const struct pebs_verdict_input *input)
 {
-	return (double)symbol->side[0].samples + (double)symbol->side[1].samples;
-}
-
-/* How far a difference moves if one of the symbol's samples changes sides. */
-static double step(const struct pebs_verdict_input *input)
-{
-	return 1 / (double)input->samples[0] + 1 / (double)input->samples[1];
+	return samples_of(input, 0) / (samples_of(input, 0) + samples_of(input, 1));
 }
 
 /* Rounded down to an even number; 0 if run-to-run noise cannot be measured. */
@@ -85,55 +100,83 @@ static unsigned int run_degrees(const struct pebs_verdict_input *input)
 	return 2 * (MIN(input->runs[0], input->runs[1]) - 1);
 }
 
-static struct variance variance_of(const struct pebs_verdict_input *input,
-				   const struct pebs_verdict_symbol *symbol)
+/*
+ * The effective samples allow for uneven periods as such. But a symbol whose own periods are the
+ * long ones rests on fewer samples still, and its variance is larger by this factor.
+ */
+static double coarseness(const struct pebs_sum *own, const struct pebs_sum *all, double share)
 {
-	double share = symbol_samples(symbol) / all_samples(input), observed = 0;
-	struct variance variance = { .sampling = share * (1 - share) * step(input) };
+	double inside = typical_period((double)own->period, own->squares);
+	double outside =
+		typical_period((double)(all->period - own->period), all->squares - own->squares);
 
-	if (!run_degrees(input))
-		return variance;
+	return ((1 - share) * inside + share * outside) /
+	       typical_period((double)all->period, all->squares);
+}
+
+/* The variance of the difference, going by the shares of the single runs. */
+static double observed_variance(const struct pebs_verdict_input *input,
+				const struct pebs_verdict_symbol *symbol)
+{
+	double variance = 0;
+
 	for (int side = 0; side < 2; side++) {
 		const struct pebs_tally *tally = &symbol->side[side];
 		double runs = input->runs[side];
 
-		observed += (tally->squared_shares - tally->shares * tally->shares / runs) /
+		variance += (tally->squared_shares - tally->shares * tally->shares / runs) /
 			    (runs - 1) / runs;
 	}
-	variance.runs = MAX(observed - variance.sampling, 0);
 	return variance;
 }
 
+static struct noise noise_of(const struct pebs_verdict_input *input,
+			     const struct pebs_verdict_symbol *symbol)
+{
+	double share = symbol->share[1] + part_of_a(input) * (symbol->share[0] - symbol->share[1]);
+	struct noise noise = { .share = share };
+	double factor = 1;
+
+	/* Either side may have missed the long periods by chance, so the coarser one counts. */
+	for (int side = 0; side < 2; side++)
+		factor = MAX(factor,
+			     coarseness(&symbol->side[side].sum, &input->totals[side], share));
+	noise.step = factor * (1 / samples_of(input, 0) + 1 / samples_of(input, 1));
+	noise.sampling = share * (1 - share) * noise.step;
+	if (run_degrees(input))
+		noise.runs = MAX(observed_variance(input, symbol) - noise.sampling, 0);
+	return noise;
+}
+
 /* The difference that is exceeded with @chance. Few runs say little of their variance: hence t. */
-static double margin(const struct pebs_verdict_input *input, struct variance variance,
-		     double chance)
+static double margin(const struct pebs_verdict_input *input, struct noise noise, double chance)
 {
 	double z = pebs_verdict_critical_value(chance, 0);
-	double t = variance.runs > 0 ? pebs_verdict_critical_value(chance, run_degrees(input)) : 0;
+	double t = noise.runs > 0 ? pebs_verdict_critical_value(chance, run_degrees(input)) : 0;
 
-	return sqrt(z * z * variance.sampling + t * t * variance.runs);
+	return sqrt(z * z * noise.sampling + t * t * noise.runs);
 }
 
 /*
  * The normal curve is too narrow for a rare symbol when the sides differ in size. This adds half
  * a sample for continuity, and the Cornish-Fisher term for skew.
  */
-static double small_count_margin(const struct pebs_verdict_input *input, double chance)
+static double small_count_margin(const struct pebs_verdict_input *input, struct noise noise,
+				 double chance)
 {
 	double z = pebs_verdict_critical_value(chance, 0);
-	double imbalance = fabs(1 - 2 * (double)input->samples[0] / all_samples(input));
+	double imbalance = fabs(1 - 2 * part_of_a(input));
 
-	return (0.5 + (z * z - 1) * imbalance / 6) * step(input);
+	return (0.5 + (z * z - 1) * imbalance / 6) * noise.step;
 }
 
-static void test_symbol(const struct pebs_verdict_input *input, struct pebs_verdict_symbol *symbol)
+static void test_symbol(const struct pebs_verdict_input *input, struct pebs_verdict_symbol *symbol,
+			struct noise noise)
 {
-	double chance = FALSE_ALARM * symbol_samples(symbol) / all_samples(input);
+	double chance = FALSE_ALARM * input->part * noise.share;
 
-	symbol->difference = (double)symbol->side[1].samples / (double)input->samples[1] -
-			     (double)symbol->side[0].samples / (double)input->samples[0];
-	symbol->noise = margin(input, variance_of(input, symbol), chance) +
-			small_count_margin(input, chance);
+	symbol->difference = symbol->share[1] - symbol->share[0];
+	symbol->noise = margin(input, noise, chance) + small_count_margin(input, noise, chance);
 	symbol->differs = fabs(symbol->difference) > MAX(symbol->noise, input->tolerance);
 }
 
@@ -151,21 +194,21 @@ static double mean_deviation(double n, double p)
 /* Holds the total variation distance against what dealing each sample to a side by lot gives. */
 static bool test_spread(const struct pebs_verdict_input *input, double *spread)
 {
-	double part = (double)input->samples[0] / all_samples(input), unit = step(input);
-	double excess = 0, variance = 0, from_runs = 0, limit;
+	double part = part_of_a(input), excess = 0, variance = 0, from_runs = 0, limit;
 
 	for (size_t i = 0; i < input->count; i++) {
 		const struct pebs_verdict_symbol *symbol = &input->symbols[i];
-		double samples = symbol_samples(symbol), mean = mean_deviation(samples, part);
+		struct noise noise = noise_of(input, symbol);
+		double samples = noise.share / (noise.step * part * (1 - part));
+		double mean = mean_deviation(samples, part);
 
 		/*
 		 * Fixed totals leave a large symbol less freedom, which lowers its mean. Its
 		 * variance gets no such discount, as they also tie it to the other symbols.
 		 */
-		excess += fabs(symbol->difference) -
-			  mean * unit * sqrt(1 - samples / all_samples(input));
-		variance += (samples * part * (1 - part) - mean * mean) * unit * unit;
-		from_runs += sqrt(variance_of(input, symbol).runs);
+		excess += fabs(symbol->difference) - mean * noise.step * sqrt(1 - noise.share);
+		variance += (samples * part * (1 - part) - mean * mean) * noise.step * noise.step;
+		from_runs += sqrt(noise.runs);
 	}
 	/* A program's phases move many symbols together, so these deviations add up in full. */
 	limit = SPREAD_DEVIATIONS * sqrt(MAX(variance, 0)) +
@@ -174,24 +217,35 @@ static bool test_spread(const struct pebs_verdict_input *input, double *spread)
 	return excess > limit && *spread > SPREAD_TOLERANCES * input->tolerance;
 }
 
+static void set_shares(const struct pebs_verdict_input *input)
+{
+	for (size_t i = 0; i < input->count; i++)
+		for (int side = 0; side < 2; side++)
+			input->symbols[i].share[side] =
+				share_of(input->symbols[i].side[side].sum.period,
+					 input->totals[side].period);
+}
+
 struct pebs_verdict_result pebs_verdict_decide(const struct pebs_verdict_input *input)
 {
 	struct pebs_verdict_result result = { .finding = PEBS_FOUND_FEW_SAMPLES };
+	double fewest = MIN(samples_of(input, 0), samples_of(input, 1));
 	bool any_differs = false, runs_dominate = false, spread;
 
-	if (!input->samples[0] || !input->samples[1])
+	set_shares(input);
+	if (fewest == 0)
 		return result;
 	for (size_t i = 0; i < input->count; i++) {
 		struct pebs_verdict_symbol *symbol = &input->symbols[i];
-		struct variance variance = variance_of(input, symbol);
+		struct noise noise = noise_of(input, symbol);
 		double bound;
 
-		test_symbol(input, symbol);
+		test_symbol(input, symbol, noise);
 		any_differs |= symbol->differs;
-		bound = fabs(symbol->difference) + margin(input, variance, EQUIVALENCE_ERROR);
+		bound = fabs(symbol->difference) + margin(input, noise, EQUIVALENCE_ERROR);
 		if (bound > result.bound) {
 			result.bound = bound;
-			runs_dominate = variance.runs > variance.sampling;
+			runs_dominate = noise.runs > noise.sampling;
 		}
 	}
 	spread = test_spread(input, &result.spread);
@@ -200,7 +254,7 @@ struct pebs_verdict_result pebs_verdict_decide(const struct pebs_verdict_input *
 		result.finding = PEBS_FOUND_SYMBOLS;
 	else if (spread)
 		result.finding = PEBS_FOUND_SPREAD;
-	else if (MIN(input->samples[0], input->samples[1]) < PEBS_VERDICT_MIN_SAMPLES)
+	else if (fewest < PEBS_VERDICT_MIN_SAMPLES)
 		result.finding = PEBS_FOUND_FEW_SAMPLES;
 	else if (result.bound >= MAX(LARGE_SHIFT, 2 * input->tolerance))
 		result.finding = runs_dominate ? PEBS_FOUND_NOISY_RUNS : PEBS_FOUND_FEW_SAMPLES;

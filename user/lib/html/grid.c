@@ -58,23 +58,29 @@ static int coarsen(struct pebs_grid *grid, const struct pebs_grid *old)
 	return 0;
 }
 
-int pebs_grid_add(struct pebs_grid *grid, uint64_t time, uint64_t value)
+int pebs_grid_cover(struct pebs_grid *grid, uint64_t time, uint64_t value)
 {
 	struct pebs_grid old;
 
-	if (!grid->samples) {
+	if (!grid->has_range) {
+		grid->has_range = true;
 		grid->time.low = grid->time.high = time;
 		grid->value.low = grid->value.high = value;
 	}
 	old = *grid;
 	grid->time = stretch(old.time, time, PEBS_GRID_COLUMNS);
 	grid->value = stretch(old.value, value, grid->max_rows);
-	if (unlikely(grid->time.shift != old.time.shift || grid->value.shift != old.value.shift)) {
-		int err = coarsen(grid, &old);
+	if (unlikely(grid->time.shift != old.time.shift || grid->value.shift != old.value.shift))
+		return coarsen(grid, &old);
+	return 0;
+}
 
-		if (err)
-			return err;
-	}
+int pebs_grid_add(struct pebs_grid *grid, uint64_t time, uint64_t value)
+{
+	int err = pebs_grid_cover(grid, time, value);
+
+	if (err)
+		return err;
 	add_saturating(cell_at(grid, time, value), 1);
 	grid->samples++;
 	return 0;

@@ -3,6 +3,7 @@
 #ifndef PEBS_HTML_GRID_H
 #define PEBS_HTML_GRID_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define PEBS_GRID_COLUMNS 256
@@ -20,6 +21,7 @@ struct pebs_axis {
 struct pebs_grid {
 	struct pebs_axis time, value;
 	unsigned int max_rows;
+	bool has_range;
 	uint64_t samples;
 	uint32_t *cells;
 };
@@ -43,6 +45,8 @@ static inline uint64_t pebs_axis_value(const struct pebs_axis *axis, unsigned in
 /* @max_rows is a power of two, and a row spans at least 2^@min_shift values. */
 int pebs_grid_init(struct pebs_grid *grid, unsigned int max_rows, unsigned int min_shift);
 int pebs_grid_add(struct pebs_grid *grid, uint64_t time, uint64_t value);
+/* Makes the ranges reach this point, and counts nothing. */
+int pebs_grid_cover(struct pebs_grid *grid, uint64_t time, uint64_t value);
 
 /* Gives a row's counts for the buckets of @time, which covers the grid's and is no finer. */
 void pebs_grid_row(const struct pebs_grid *grid, unsigned int row, const struct pebs_axis *time,

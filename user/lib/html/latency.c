@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/util.h"
 #include "html/page.h"
+#include "html/table.h"
 
 #define MAX_TICKS  8
 #define MAX_LEVELS 32 /* only a damaged file has more */
@@ -15,6 +15,7 @@
 
 struct level {
 	const char *name;
+	struct pebs_sum sum;
 	const struct pebs_latency *latency;
 	uint64_t steps[STEPS];
 };
@@ -24,9 +25,13 @@ struct span {
 	unsigned int first, count;
 };
 
-static struct level level_of(const struct pebs_rows *rows, const struct pebs_row_entry *entry)
+static struct level level_of(const struct pebs_rows *rows, const struct pebs_sorted_row *row)
 {
-	struct level level = { entry->cell[0].name, &rows->memory.at[entry->index].latency, {} };
+	struct level level = {
+		.name = row->entry->cell[0].name,
+		.sum = row->sum,
+		.latency = &rows->memory.at[row->entry->index].latency,
+	};
 
 	for (size_t i = 0; i < level.latency->buckets.count; i++) {
 		const struct pebs_latency_bucket *bucket = &level.latency->buckets.at[i];
@@ -57,6 +62,7 @@ static struct span span_of(const struct level *levels, unsigned int count)
 			end = MAX(end, step + 1);
 		}
 	}
+	first = MIN(first, end);
 	first -= first % STEPS_PER_DOUBLING;
 	return (struct span){ first, ALIGN_UP(end, STEPS_PER_DOUBLING) - first };
 }
@@ -67,62 +73,83 @@ static void write_ticks(FILE *out, struct span span)
 
 	if (span.count > MAX_TICKS * stride)
 		stride *= 2;
-	fputs("<tfoot><tr><td colspan=\"7\"></td><td class=\"spread\"><div class=\"ticks\">", out);
+	fputs("<tfoot><tr><td colspan=\"7\"><td class=\"spread\"><div class=\"ticks\">", out);
 	for (unsigned int at = 0; at < span.count; at += stride) {
 		fprintf(out, "<span style=\"left:%.2f%%\">", pebs_html_percent(at, span.count));
 		pebs_html_count(out, BIT((span.first + at) / STEPS_PER_DOUBLING));
 		fputs("</span>", out);
 	}
-	fputs("</div></td></tr></tfoot>\n", out);
+	fputs("</div></tfoot>\n", out);
 }
 
-static void write_level(FILE *out, const struct level *level, uint64_t all_samples,
-			struct span span)
+static void write_level(const struct pebs_view *view, const struct level *level,
+			const struct pebs_sum *total, struct span span)
 {
 	const struct pebs_latency *latency = level->latency;
+	FILE *out = view->out;
 	uint64_t fullest = 1;
 
 	for (unsigned int step = 0; step < STEPS; step++)
 		fullest = MAX(fullest, level->steps[step]);
 	fputs("<tr>", out);
-	pebs_html_name_cell(out, level->name);
-	pebs_html_share_cell(out, pebs_html_percent(latency->count, all_samples), 100);
-	pebs_html_count_cell(out, latency->count);
-	fprintf(out, "<td class=\"number\">%.1f</td>", pebs_latency_mean(latency));
+	pebs_html_name_cell(view, "name", level->name);
+	pebs_html_share_cell(out, pebs_sum_percent(&level->sum, total), 100);
+	pebs_html_count_cell(out, level->sum.samples);
+	if (!latency->count) {
+		fputs("<td><td><td><td><td>\n", out);
+		return;
+	}
+	fprintf(out, "<td>%.1f", pebs_latency_mean(latency));
 	pebs_html_count_cell(out, pebs_latency_percentile(latency, 50));
 	pebs_html_count_cell(out, pebs_latency_percentile(latency, 99));
 	pebs_html_count_cell(out, latency->max);
 	fputs("<td class=\"spread\">", out);
+	pebs_html_chart(out, span.count);
 	pebs_html_bars(out, level->steps + span.first, span.count, fullest);
-	fputs("</td></tr>\n", out);
+	fputs("</svg>\n", out);
 }
 
-int pebs_html_latencies(FILE *out, const struct pebs_html *html, const char *side)
+int pebs_html_levels(const struct pebs_view *view, const struct pebs_rows *rows)
 {
-	static const char *const columns[] = { "Level", "#Share", "#Samples", "#Mean", "#Median",
-					       "#99%",	"#Max",	  "",	      NULL };
+	static const struct pebs_html_column columns[] = {
+		{ "name", "Level" },  { "number share", "Share" }, { "number", "Samples" },
+		{ "number", "Mean" }, { "number", "Median" },	   { "number", "99%" },
+		{ "number", "Max" },  { "spread", NULL },	   {},
+	};
 	struct pebs_sorted_rows sorted = {};
 	struct level levels[MAX_LEVELS];
-	int err = pebs_rows_sort(&html->levels, &sorted);
-	unsigned int count = MIN(sorted.count, MAX_LEVELS);
-	uint64_t all_samples = 0;
+	struct pebs_sum total = {};
+	unsigned int count = 0;
 	struct span span;
 
-	for (unsigned int i = 0; i < count; i++) {
-		levels[i] = level_of(&html->levels, sorted.at[i].entry);
-		all_samples += sorted.at[i].samples;
+	if (!rows->has_latency)
+		return pebs_table_write_top(view, rows, "plain-levels", "Level");
+	if (pebs_rows_sort(rows, &sorted))
+		return -ENOMEM;
+	for (size_t i = 0; i < sorted.count; i++) {
+		pebs_sum_merge(&total, &sorted.at[i].sum);
+		if (count < MAX_LEVELS)
+			levels[count++] = level_of(rows, &sorted.at[i]);
 	}
 	free(sorted.at);
-	if (!count)
-		return err;
 	qsort(levels, count, sizeof(*levels), fastest_first);
 	span = span_of(levels, count);
-	pebs_html_section(out, "latency", "Latency by level, in cycles", side);
-	pebs_html_table(out, "levels", columns);
+	pebs_html_table(view->out, "levels", columns);
 	for (unsigned int i = 0; i < count; i++)
-		write_level(out, &levels[i], all_samples, span);
-	write_ticks(out, span);
-	pebs_html_table_end(out);
-	fputs("</section>\n", out);
+		write_level(view, &levels[i], &total, span);
+	write_ticks(view->out, span);
+	pebs_html_table_end(view->out, count);
 	return 0;
+}
+
+int pebs_html_latencies(const struct pebs_view *view)
+{
+	int err;
+
+	if (!view->html->levels.has_latency)
+		return 0;
+	pebs_html_section(view, "latency", "Latency by level, in cycles");
+	err = pebs_html_levels(view, &view->html->levels);
+	fputs("</section>\n", view->out);
+	return err;
 }

@@ -1,45 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Sorts a table by the column whose heading was clicked. The rest of the page needs no script.
+// Makes the tables and flame graphs follow the search and the zoom.
+/* global Numbers, readSlices, sumSlices, counted, all, Table, Flame, Zoom */
 "use strict";
 
 /**
- * @param {HTMLTableCellElement} cell
- * @returns {number} what "1,234" or "5.60%" stands for; 0 for an empty cell
+ * @param {HTMLElement} section
+ * @returns {(choice: Choice) => void} what shows a choice in it
  */
-function numberIn(cell) {
-	return parseFloat((cell.textContent || "").replace(/,/g, "")) || 0;
+function follow(section) {
+	const slices = readSlices(new Numbers(section.dataset.in || ""), section);
+	const hasTimes = slices.some((slice) => slice.index);
+	const tables = Array.from(section.querySelectorAll("table"), (table) => new Table(table));
+	const flames = all(".flame", section).map((figure) => new Flame(figure));
+	const [heading] = all("h2 .total", section);
+	const whole = heading?.textContent;
+
+	return (choice) => {
+		const ours = { ...choice, span: hasTimes ? choice.span : null };
+		const total = sumSlices(slices, ours.span);
+
+		if (heading)
+			heading.textContent =
+				ours.span ? `${counted(total.samples, "sample")} in this span of time` : whole;
+		tables.forEach((table) => table.choose(ours, total.weight));
+		flames.forEach((flame) => flame.choose(ours));
+	};
 }
 
-/**
- * Numbers start with the largest and names with the first. Another click turns the order round.
- *
- * @param {HTMLTableElement} table
- * @param {HTMLTableCellElement} heading
- */
-function sortBy(table, heading) {
-	const numeric = heading.classList.contains("number");
-	const before = heading.getAttribute("aria-sort");
-	const ascending = before ? before === "descending" : !numeric;
-	const body = table.tBodies[0];
-	const rows = Array.from(body.rows).sort((rowA, rowB) => {
-		const a = rowA.cells[heading.cellIndex];
-		const b = rowB.cells[heading.cellIndex];
-		const order = numeric ?
-			numberIn(a) - numberIn(b) :
-			(a.textContent || "").localeCompare(b.textContent || "");
+function start() {
+	const followers = all("section").map(follow);
+	const search = document.getElementsByTagName("input")[0];
+	const axes = document.getElementById("axes");
+	/** @type {Span} */
+	let span = null;
+	const update = () => {
+		const choice = { span, query: search.value.trim().toLowerCase() };
 
-		return ascending ? order : -order;
-	});
+		followers.forEach((follower) => follower(choice));
+	};
 
-	for (const sorted of table.querySelectorAll("[aria-sort]"))
-		sorted.removeAttribute("aria-sort");
-	heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-	body.append(...rows);
-}
+	search.addEventListener("input", update);
+	for (const table of all(".libraries")) {
+		table.addEventListener("click", ({ target }) => {
+			const name = target instanceof Element && target.closest("td.name")?.textContent?.trim();
 
-for (const table of document.querySelectorAll("table")) {
-	for (const heading of table.querySelectorAll("th")) {
-		for (const button of heading.querySelectorAll("button"))
-			button.addEventListener("click", () => sortBy(table, heading));
+			if (name) {
+				search.value = search.value === name ? "" : name;
+				update();
+			}
+		});
 	}
+	if (axes) {
+		new Zoom(axes.dataset, (chosen) => {
+			span = chosen;
+			update();
+		});
+	}
+	all("nav")[0].hidden = false;
+	update();
 }
+
+start();

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Writes names so that they stay text, and numbers so that people can read them. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/util.h"
 #include "html/text.h"
 
-/* Of HTML. With the limits on rows, this bounds the size of a page. */
-#define MAX_NAME_BYTES 500
+#define MAX_TEXT_BYTES 2048
+#define ESCAPED_BYTES  4 /* the most that one byte becomes: \xNN */
 
-#define BAR_HEIGHT 100
+/* Rows that a browser lays out as it loads a table. */
+#define FIRST_ROWS 100
 
 static const char *entity_for(char letter)
 {
@@ -31,21 +33,48 @@ static bool starts_character(char byte)
 	return (byte & 0xc0) != 0x80;
 }
 
-void pebs_html_name(FILE *out, const char *name)
+static void write_escaped(FILE *out, const char *text, size_t length)
 {
-	char safe[2 * MAX_NAME_BYTES];
-	int written = 0;
+	char part[MAX_TEXT_BYTES + 1], safe[ESCAPED_BYTES * MAX_TEXT_BYTES + 1];
 
-	pebs_escape(safe, sizeof(safe), name, PEBS_ESCAPE_TEXT);
+	*(char *)mempcpy(part, text, length) = '\0';
+	pebs_escape(safe, sizeof(safe), part, PEBS_ESCAPE_TEXT);
 	for (const char *at = safe; *at; at++) {
 		const char *entity = entity_for(*at);
 
-		if (written >= MAX_NAME_BYTES && starts_character(*at)) {
-			fputs("&hellip;", out);
-			return;
-		}
-		written += entity ? fprintf(out, "%s", entity) : fprintf(out, "%c", *at);
+		if (entity)
+			fputs(entity, out);
+		else
+			fputc(*at, out);
 	}
+}
+
+/* The end of a long C++ name is the function itself, and its start the class. */
+static void write_text(FILE *out, const char *text, size_t max_bytes)
+{
+	size_t length = strlen(text), head = max_bytes / 2, tail = length - head;
+
+	if (length <= max_bytes) {
+		write_escaped(out, text, length);
+		return;
+	}
+	while (head && !starts_character(text[head]))
+		head--;
+	while (!starts_character(text[tail]))
+		tail++;
+	write_escaped(out, text, head);
+	fputs("&hellip;", out);
+	write_escaped(out, text + tail, length - tail);
+}
+
+void pebs_html_name(const struct pebs_view *view, const char *name)
+{
+	write_text(view->out, name, MIN(view->detail->name_bytes, MAX_TEXT_BYTES));
+}
+
+void pebs_html_sentence(FILE *out, const char *text)
+{
+	write_text(out, text, MAX_TEXT_BYTES / 2);
 }
 
 void pebs_html_count(FILE *out, uint64_t count)
@@ -55,6 +84,12 @@ void pebs_html_count(FILE *out, uint64_t count)
 
 	for (int i = 0; i < length; i++)
 		fprintf(out, "%s%c", i && (length - i) % 3 == 0 ? "," : "", digits[i]);
+}
+
+void pebs_html_counted(FILE *out, uint64_t count, const char *noun)
+{
+	pebs_html_count(out, count);
+	fprintf(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
 void pebs_html_duration(FILE *out, double ns)
@@ -74,43 +109,67 @@ void pebs_html_size(FILE *out, unsigned int shift)
 	fprintf(out, "%u&nbsp;%s", 1U << shift % 10, units[shift / 10]);
 }
 
-void pebs_html_table(FILE *out, const char *class, const char *const *columns)
+void pebs_html_section(const struct pebs_view *view, const char *class, const char *heading)
+{
+	fprintf(view->out, "<section class=\"%s\">\n<h2>%s", class, heading);
+	if (*view->side)
+		fprintf(view->out, " <span class=\"side\">%s</span>", view->side);
+	fputs("</h2>\n", view->out);
+}
+
+void pebs_html_table(FILE *out, const char *class, const struct pebs_html_column *columns)
 {
 	fprintf(out, "<div class=\"scroll\"><table class=\"%s\">\n<thead><tr>", class);
-	for (; *columns; columns++) {
-		bool number = **columns == '#';
-
-		fputs(number ? "<th class=\"number\">" : "<th>", out);
-		if (**columns)
-			fprintf(out, "<button>%s</button>", *columns + number);
-		fputs("</th>", out);
+	for (; columns->class; columns++) {
+		fprintf(out, "<th class=\"%s\">", columns->class);
+		if (columns->heading)
+			fprintf(out, "<button>%s</button>", columns->heading);
 	}
-	fputs("</tr></thead>\n<tbody>\n", out);
+	fputs("</thead>\n<tbody>\n", out);
 }
 
-void pebs_html_table_end(FILE *out)
+void pebs_html_before_row(FILE *out, size_t index)
 {
-	fputs("</table></div>\n", out);
+	if (index == FIRST_ROWS)
+		fputs("</tbody><template>\n", out);
 }
 
-void pebs_html_name_cell(FILE *out, const char *name)
+void pebs_html_table_end(FILE *out, size_t rows)
 {
-	fputs("<td class=\"name\">", out);
-	pebs_html_name(out, name);
-	fputs("</td>", out);
+	fprintf(out, "%s</table></div>\n", rows > FIRST_ROWS ? "</template>" : "");
+	if (rows > FIRST_ROWS)
+		fprintf(out,
+			"<noscript><p class=\"note\">%zu more rows take JavaScript.</p></noscript>",
+			rows - FIRST_ROWS);
+}
+
+void pebs_html_name_cell(const struct pebs_view *view, const char *class, const char *name)
+{
+	fprintf(view->out, "<td class=\"%s\">", class);
+	pebs_html_name(view, name);
 }
 
 void pebs_html_count_cell(FILE *out, uint64_t count)
 {
-	fputs("<td class=\"number\">", out);
+	fputs("<td>", out);
 	pebs_html_count(out, count);
-	fputs("</td>", out);
 }
 
 void pebs_html_share_cell(FILE *out, double percent, double full)
 {
-	fprintf(out, "<td class=\"number share\" style=\"--bar:%.3f\">%.2f%%</td>",
-		full > 0 ? percent / full : 0, percent);
+	double bar = full > 0 ? percent / full : 0;
+
+	if (bar >= 0.005)
+		fprintf(out, "<td style=\"--bar:%.3f\">%.2f%%", bar, percent);
+	else
+		fprintf(out, "<td>%.2f%%", percent);
+}
+
+void pebs_html_chart(FILE *out, unsigned int columns)
+{
+	fprintf(out,
+		"<svg viewBox=\"0 0 %u %d\" preserveAspectRatio=\"none\" aria-hidden=\"true\">",
+		columns, PEBS_CHART_HEIGHT);
 }
 
 /* One outline for all the bars. Heights round up, so that a single sample shows. */
@@ -118,24 +177,13 @@ void pebs_html_bars(FILE *out, const uint64_t *counts, unsigned int columns, uin
 {
 	int previous = 0;
 
-	fprintf(out,
-		"<svg viewBox=\"0 0 %u %d\" preserveAspectRatio=\"none\" aria-hidden=\"true\">"
-		"<path d=\"M0 %d",
-		columns, BAR_HEIGHT, BAR_HEIGHT);
+	fprintf(out, "<path class=\"bars\" d=\"M0 %d", PEBS_CHART_HEIGHT);
 	for (unsigned int i = 0; i < columns; i++) {
-		int height = (int)((counts[i] * BAR_HEIGHT + fullest - 1) / fullest);
+		int height = (int)((counts[i] * PEBS_CHART_HEIGHT + fullest - 1) / fullest);
 
 		if (height != previous)
-			fprintf(out, "H%uV%d", i, BAR_HEIGHT - height);
+			fprintf(out, "H%uV%d", i, PEBS_CHART_HEIGHT - height);
 		previous = height;
 	}
-	fprintf(out, "H%uV%dz\"/></svg>", columns, BAR_HEIGHT);
-}
-
-void pebs_html_section(FILE *out, const char *class, const char *heading, const char *side)
-{
-	fprintf(out, "<section class=\"%s\">\n<h2>%s", class, heading);
-	if (*side)
-		fprintf(out, " <span class=\"side\">%s</span>", side);
-	fputs("</h2>\n", out);
+	fprintf(out, "H%uV%dz\"/>", columns, PEBS_CHART_HEIGHT);
 }
