@@ -17,6 +17,7 @@ With precise event-based sampling (PEBS), the CPU itself writes down where an
 event happened. These tools capture such samples through the simple-pebs driver
 or through *perf_event_open*(2), and read them back. Options take perf's letter
 and meaning wherever perf has one, and every reader takes perf's recordings too.
+Each takes its files with or without *-i*, and the filters of *histogram*(1).
 
 *dumper*, *samples*, *histogram* and *toperf* are also links to *pebs*, and run
 under those names alone.
@@ -34,6 +35,18 @@ under those names alone.
 
 *toperf*(1)
 	Convert a recording into a perf.data.
+
+*pebs-record*(1), *pebs-script*(1), *pebs-top*(1)
+	*dumper* and *samples*, with the defaults and options of perf's commands.
+
+*pebs-export*(1)
+	Write a recording's call stacks for flame graphs or pprof.
+
+*pebs-layout*(1)
+	Show how the members of a type are used.
+
+*pebs-sharing*(1)
+	Find the cache lines that threads contend for.
 
 *pebs-report*(1)
 	Make a web page of one recording, or of two side by side.

@@ -287,7 +287,7 @@ void parse_top(struct samples_args *args, int argc, char **argv)
 		take_option(&parser, option == 'F' ? OPTION_FREQ : option, optarg);
 	}
 	take_operands(&parser, end, argc, argv);
-	if ((args->capture.options.fields & PERF_SAMPLE_CALLCHAIN) && !parser.hides_children)
+	if (args->capture.options.call_graph && !parser.hides_children)
 		args->histogram.flags |= PEBS_HISTOGRAM_CHILDREN;
 	ask_for_fields(&parser);
 }
