@@ -10,6 +10,11 @@
 #include "base/hash.h"
 #include "symbol/maps.h"
 
+/* Short processes, and those that keep changing, would not repay hints or a list. */
+#define SEARCHES_BEFORE_HINTS 16
+#define SEARCHES_BEFORE_LIST  1024
+#define MAX_LISTED	      4096
+
 enum {
 	LOW,
 	HIGH
@@ -47,27 +52,63 @@ const struct pebs_map *pebs_maps_before(const struct pebs_maps *maps, uint64_t a
 	return nearest(maps, address, LOW);
 }
 
+static bool list_nodes(struct pebs_map_hints *hints, const struct pebs_map_node *node)
+{
+	if (!node)
+		return true;
+	if (!list_nodes(hints, node->child[LOW]) || hints->list.count == MAX_LISTED ||
+	    pebs_array_reserve(&hints->list, hints->list.count + 1))
+		return false;
+	hints->list.at[hints->list.count++] = node->map;
+	return list_nodes(hints, node->child[HIGH]);
+}
+
+/* No branch depends on the address, which follows no pattern. */
+static const struct pebs_map *search_list(const struct pebs_map_hints *hints, uint64_t address)
+{
+	const struct pebs_map *at = hints->list.at;
+	size_t low = 0;
+
+	for (size_t count = hints->list.count; count > 1; count -= count / 2)
+		low += at[low + count / 2 - 1].end <= address ? count / 2 : 0;
+	return &at[low];
+}
+
+/* Without the memory for hints or a list, searches are only slower. */
+static const struct pebs_map *search_tree(struct pebs_maps *maps, uint64_t address)
+{
+	maps->nr_searches++;
+	if (maps->nr_searches == SEARCHES_BEFORE_HINTS && maps->root) {
+		maps->hints = calloc(1, sizeof(*maps->hints));
+		for (size_t i = 0; maps->hints && i < PEBS_MAP_HINTS; i++)
+			maps->hints->near[i] = &maps->root->map;
+	}
+	if (maps->nr_searches == SEARCHES_BEFORE_LIST && maps->hints &&
+	    !list_nodes(maps->hints, maps->root))
+		maps->hints->list.count = 0;
+	return nearest(maps, address, HIGH);
+}
+
 const struct pebs_map *pebs_maps_find_and_hint(struct pebs_maps *maps, uint64_t address)
 {
-	const struct pebs_map *map = nearest(maps, address, HIGH);
+	bool has_list = maps->hints && maps->hints->list.count;
+	const struct pebs_map *map =
+		has_list ? search_list(maps->hints, address) : search_tree(maps, address);
 
-	if (!map || map->start > address)
+	if (!map || address - map->start >= map->end - map->start)
 		return NULL;
-	if (unlikely(!maps->hints)) {
-		maps->hints = malloc(sizeof(void *[PEBS_MAP_HINTS]));
-		if (!maps->hints)
-			return map;
-		for (size_t i = 0; i < PEBS_MAP_HINTS; i++)
-			maps->hints[i] = map;
-	}
-	maps->hints[pebs_maps_hint_index(address)] = map;
+	if (maps->hints)
+		maps->hints->near[pebs_maps_hint_index(address)] = map;
 	return map;
 }
 
 static void drop_hints(struct pebs_maps *maps)
 {
+	if (maps->hints)
+		free(maps->hints->list.at);
 	free(maps->hints);
 	maps->hints = NULL;
+	maps->nr_searches = 0;
 }
 
 static struct pebs_map_node *hold(struct pebs_map_node *node)

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/array.h"
 #include "base/util.h"
 
 #define PEBS_MAP_HINTS 128
@@ -20,10 +21,17 @@ struct pebs_map {
 	bool is_code;
 };
 
+/* What speeds up the search of an address space while it does not change. */
+struct pebs_map_hints {
+	const struct pebs_map *near[PEBS_MAP_HINTS]; /* the map last found near an address */
+	PEBS_ARRAY(struct pebs_map) list;	     /* all maps in order, or none */
+};
+
 /* Starts out zeroed. No maps overlap, and a change ends the life of all pointers to them. */
 struct pebs_maps {
 	struct pebs_map_node *root;
-	const struct pebs_map **hints; /* the map last found near an address; NULL until one is */
+	struct pebs_map_hints *hints; /* or NULL */
+	uint64_t nr_searches;	      /* of the tree, since the last change */
 };
 
 /* The part of @map that @other overlaps. */
@@ -52,7 +60,7 @@ static inline size_t pebs_maps_hint_index(uint64_t address)
 static inline const struct pebs_map *pebs_maps_find(struct pebs_maps *maps, uint64_t address)
 {
 	if (likely(maps->hints)) {
-		const struct pebs_map *map = maps->hints[pebs_maps_hint_index(address)];
+		const struct pebs_map *map = maps->hints->near[pebs_maps_hint_index(address)];
 
 		if (likely(address - map->start < map->end - map->start))
 			return map;
