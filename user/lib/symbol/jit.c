@@ -160,6 +160,21 @@ int pebs_jit_load(struct pebs_dsos *dsos, struct pebs_dso *dso)
 	return err;
 }
 
+int pebs_jit_claim(struct pebs_dsos *dsos, struct pebs_dso *dso, struct pebs_maps *maps)
+{
+	int err = pebs_jit_load(dsos, dso);
+	const struct pebs_map *line = pebs_maps_from(&dso->jit.lines, 0);
+
+	for (; !err && line; line = pebs_maps_from(&dso->jit.lines, line->end)) {
+		const struct pebs_map *inherited = pebs_maps_find(maps, line->start);
+		struct pebs_map own = { line->start, line->end, 0, dso, true };
+
+		if (inherited && inherited->dso->key.kind == PEBS_DSO_JIT)
+			err = pebs_maps_insert(maps, &own);
+	}
+	return err;
+}
+
 int pebs_jit_find(struct pebs_dsos *dsos, struct pebs_dso *dso, uint64_t address,
 		  struct pebs_symbol *symbol)
 {

@@ -4,9 +4,11 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/util.h"
 #include "record/stream.h"
+#include "symbol/jit.h"
 #include "symbol/machine.h"
 #include "symbol/moved-text.h"
 
@@ -182,8 +184,29 @@ static int map_user(struct pebs_machine *machine, const struct pebs_side *side)
 	if (map.is_code && !map.dso->seen.end && map.dso->key.kind != PEBS_DSO_JIT)
 		map.dso->seen = (struct pebs_sighting){ side->pid, task->process->parent, map.start,
 							map.end, side->mmap.offset };
+	task->process->has_generated_code |= map.dso->key.kind == PEBS_DSO_JIT;
 	err = pebs_maps_insert(&task->process->maps, &map);
 	return err ?: pebs_moved_text_follow(&machine->dsos, task->process, &map);
+}
+
+/* A forked compiler goes on to fill the memory that it inherited, and writes a map of its own. */
+static int change_task(struct pebs_machine *machine, const struct pebs_side *side)
+{
+	int err = pebs_tasks_change(&machine->tasks, side);
+	struct pebs_task *task;
+	struct pebs_dso *jit;
+	char path[PATH_MAX];
+
+	if (err || side->type != PERF_RECORD_FORK || side->pid != side->tid)
+		return err;
+	err = pebs_tasks_get(&machine->tasks, side->pid, side->tid, &task);
+	if (err || !task->process->has_generated_code)
+		return err;
+	snprintf(path, sizeof(path), "%s" JIT_PREFIX "%u.map", machine->dsos.symfs, side->pid);
+	if (access(path, F_OK))
+		return 0;
+	return get_jit_dso(machine, side->pid, &jit) ?:
+		       pebs_jit_claim(&machine->dsos, jit, &task->process->maps);
 }
 
 /* Puts @map only where nothing is mapped. */
@@ -330,5 +353,5 @@ int pebs_machine_change(struct pebs_machine *machine, const struct pebs_side *si
 	if (!side->pid && !side->tid &&
 	    (side->type != PERF_RECORD_COMM || !starts_with(side->name, "swapper")))
 		return pebs_tasks_note_outsiders(&machine->tasks);
-	return is_map ? map_user(machine, side) : pebs_tasks_change(&machine->tasks, side);
+	return is_map ? map_user(machine, side) : change_task(machine, side);
 }

@@ -25,6 +25,7 @@ static void clear_process(struct pebs_process *process)
 	pebs_maps_clear(&process->maps);
 	pebs_maps_clear(&process->text);
 	process->program = NULL;
+	process->has_generated_code = false;
 }
 
 static void free_task(void *item)
@@ -115,6 +116,7 @@ static void inherit_maps(struct pebs_process *child, const struct pebs_process *
 	pebs_maps_copy(&child->maps, &parent->maps);
 	pebs_maps_copy(&child->text, &parent->text);
 	child->program = parent->program;
+	child->has_generated_code = parent->has_generated_code;
 }
 
 static int fork_task(struct pebs_tasks *tasks, const struct pebs_side *side)

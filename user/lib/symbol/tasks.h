@@ -15,6 +15,7 @@
 struct pebs_process {
 	uint32_t nr_tasks;
 	uint32_t parent; /* a pid, or 0 */
+	bool has_generated_code;
 	struct pebs_maps maps;
 	struct pebs_maps text; /* the code of files, also where memory has been mapped over it */
 	const struct pebs_dso *program; /* the first of those */
