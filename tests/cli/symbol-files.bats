@@ -10,13 +10,6 @@ setup() {
 	needs_perf_events
 }
 
-# Leaves a stripped "two", and its symbols in two.debug.
-build_stripped() {
-	build two two.c -g "$@"
-	objcopy --only-keep-debug two two.debug
-	strip two
-}
-
 @test "a stripped file has the names of .dynsym, and offsets for the rest" {
 	build_stripped -rdynamic
 	record ./two
@@ -148,10 +141,7 @@ build_stripped() {
 	./two 3>&- &
 	until [[ /proc/$!/exe -ef two ]]; do sleep 0.01; done
 	rm two
-	# Until it has run for another fifth of a second, however busy the host is.
-	# shellcheck disable=SC2016 # The inner shell expands it.
-	record -p $! -- bash -c 'ticks() { cut -d" " -f14 "/proc/$0/stat"; }
-		end=$(($(ticks) + 20)); while (($(ticks) < end)); do sleep 0.05; done' $!
+	record_for_a_while $!
 	has_rows 'two (deleted)|first' || failed=1
 	kill $!
 	[[ ! ${failed:-} ]]

@@ -90,6 +90,22 @@ setup() {
 	grep -q '|500|b|in_b$' rows
 }
 
+@test "tasks outside a pid namespace are not called swapper" {
+	perf stat -a -o /dev/null -e cpu-clock unshare -pf true || skip "may not sample whole CPUs from a pid namespace"
+	build two two.c -DROUNDS=100000000000
+	./two 3>&- &
+	unshare -pf --mount-proc perf record -q -N --no-bpf-event -a -e cpu-clock:u -o perf.data sleep 0.5 || failed=1
+	unshare -pf --mount-proc dumper --source perf -e cpu-clock -o ours.data --duration 0.5 || failed=1
+	kill $!
+	[[ ! ${failed:-} ]]
+	for file in perf.data ours.data; do
+		histogram --by comm $file >rows 2>warnings
+		grep -F '[outside]' rows
+		run ! grep swapper rows
+		grep -c 'pid namespace' warnings | grep -x 1
+	done
+}
+
 @test "aliases, symbols without a size, and the names of C++ and Rust" {
 	build names names.c -DROUNDS=3000000
 	record ./names

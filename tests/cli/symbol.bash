@@ -10,10 +10,24 @@ build() {
 	cc -O1 -Wl,--build-id -o "$1" "$SOURCES/$2" "${@:3}"
 }
 
+# Leaves a stripped "two", and its symbols in two.debug.
+build_stripped() {
+	build two two.c -g "$@"
+	objcopy --only-keep-debug two two.debug
+	strip two
+}
+
 # record [PERF_OPTION...] COMMAND...: to perf.data; by default user code, 10,000 times a second.
 record() {
 	perf record -q -N --no-bpf-event -e "${EVENT:-cpu-clock:u}" -c "${PERIOD:-100000}" \
 		-o perf.data "$@"
+}
+
+# record_for_a_while PID: until it has run for another fifth of a second, however busy the host is.
+record_for_a_while() {
+	# shellcheck disable=SC2016 # The inner shell expands it.
+	record -p "$1" -- bash -c 'ticks() { cut -d" " -f14 "/proc/$0/stat"; }
+		end=$(($(ticks) + 20)); while (($(ticks) < end)); do sleep 0.05; done' "$1"
 }
 
 needs_namespaces() {

@@ -9,6 +9,7 @@
 #include "unit/support/recording.h"
 
 #define SPACE		       300
+#define SPACES		       3
 #define PARSE(kind, out, text) pebs_tables_parse_##kind(out, text, strlen(text))
 
 static void a_hash_table_finds_what_was_added_and_not_removed(void **state)
@@ -50,28 +51,37 @@ static void a_memo_grows_up_to_its_bound(void **state)
 	pebs_memo_free(&memo);
 }
 
+/* In several address spaces, which are copied onto each other now and then. */
 static void a_map_replaces_just_what_it_overlaps(void **state)
 {
 	static struct pebs_dso dso;
-	uint64_t expected[SPACE] = { 0 };
-	struct pebs_maps maps = { 0 };
+	uint64_t expected[SPACES][SPACE] = { 0 };
+	struct pebs_maps maps[SPACES] = { 0 };
 
 	(void)state;
 	for (uint64_t step = 1; step < 2000; step++) {
 		struct pebs_map map = { .start = random_below(SPACE - 40), .to_offset = step };
+		size_t changed = random_below(SPACES), from = random_below(SPACES);
 
+		if (!random_below(8)) {
+			pebs_maps_copy(&maps[changed], &maps[from]);
+			memmove(expected[changed], expected[from], sizeof(expected[from]));
+		}
 		map.end = map.start + random_below(40);
 		map.dso = random_below(4) ? &dso : NULL;
-		assert_ok(pebs_maps_insert(&maps, &map));
+		assert_ok(pebs_maps_insert(&maps[changed], &map));
 		for (uint64_t at = map.start; at < map.end; at++)
-			expected[at] = map.dso ? step : 0;
-		for (uint64_t at = 0; at < SPACE; at++) {
-			const struct pebs_map *found = pebs_maps_find(&maps, at);
+			expected[changed][at] = map.dso ? step : 0;
+		for (uint64_t at = 0; at < (uint64_t)SPACES * SPACE; at++) {
+			const struct pebs_map *found =
+				pebs_maps_find(&maps[at / SPACE], at % SPACE);
 
-			assert_int_equal(found ? found->to_offset : 0, expected[at]);
+			assert_int_equal(found ? found->to_offset : 0,
+					 expected[at / SPACE][at % SPACE]);
 		}
 	}
-	pebs_maps_clear(&maps);
+	for (size_t i = 0; i < SPACES; i++)
+		pebs_maps_clear(&maps[i]);
 }
 
 static void symbols_cover_their_own_bytes(void **state)
