@@ -11,9 +11,6 @@
 #define MAX_SIZE      BIT(47)
 #define MAX_RANK      16
 
-/* In @by_die: an entry that gives no type, or is still being read. */
-static const struct pebs_type no_type;
-
 static bool follow_type(Dwarf_Die *die, Dwarf_Die *type)
 {
 	Dwarf_Attribute attribute;
@@ -238,28 +235,29 @@ static const struct pebs_type *read_type(struct pebs_catalog *catalog, Dwarf_Die
 
 const struct pebs_type *pebs_catalog_type_of(struct pebs_catalog *catalog, Dwarf_Die *die)
 {
-	const struct pebs_type *type;
+	const struct pebs_type **known, *type;
 	Dwarf_Die target;
 	uint64_t hash;
 
 	if (!follow_type(die, &target) || catalog->depth == 4 * PEBS_MAX_NESTING)
 		return NULL;
 	hash = pebs_hash_number((uintptr_t)target.addr);
-	type = pebs_hash_find(&catalog->by_die, hash, NULL, NULL);
-	if (type)
-		return type == &no_type ? NULL : type;
-	if (pebs_hash_add(&catalog->by_die, hash, (void *)&no_type)) {
-		catalog->err = -ENOMEM;
+	known = pebs_hash_find(&catalog->by_die, hash, NULL, NULL);
+	if (known)
+		return *known;
+	/* While it is being read it is unknown, so that no type can hold itself. */
+	known = calloc(1, sizeof(*known));
+	if (!known || pebs_hash_add(&catalog->by_die, hash, known)) {
+		free(known);
+		catalog->err = pebs_no_memory();
 		return NULL;
 	}
 	catalog->depth++;
 	type = read_type(catalog, &target);
 	catalog->depth--;
-	if (!type || (!type->size && !type->is_flexible))
-		return NULL;
-	pebs_hash_remove(&catalog->by_die, hash, &no_type);
-	catalog->err = pebs_hash_add(&catalog->by_die, hash, (void *)type) ?: catalog->err;
-	return type;
+	if (type && (type->size || type->is_flexible))
+		*known = type;
+	return *known;
 }
 
 const struct pebs_type *pebs_catalog_target(struct pebs_catalog *catalog,
@@ -283,10 +281,11 @@ struct pebs_spot pebs_catalog_global(struct pebs_catalog *catalog, uint64_t addr
 {
 	struct pebs_global *global = pebs_index_global(index_of(catalog), address);
 	const struct pebs_type *type = global ? pebs_catalog_type_of(catalog, &global->die) : NULL;
+	uint64_t offset = type ? address - global->address : 0;
 
-	if (!type || address - global->address >= type->size)
+	if (!type || offset >= global->size || global->skipped + offset >= type->size)
 		return (struct pebs_spot){ 0 };
-	return (struct pebs_spot){ type, address - global->address };
+	return (struct pebs_spot){ type, global->skipped + offset };
 }
 
 void pebs_catalog_destroy(struct pebs_catalog *catalog)
@@ -297,6 +296,6 @@ void pebs_catalog_destroy(struct pebs_catalog *catalog)
 		free(catalog->types.at[i]);
 	}
 	free(catalog->types.at);
-	pebs_hash_clear(&catalog->by_die, NULL);
+	pebs_hash_clear(&catalog->by_die, free);
 	pebs_index_destroy(&catalog->index);
 }

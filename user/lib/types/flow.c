@@ -122,26 +122,31 @@ static int run(struct flow *flow)
 	return flow->err ?: flow->function->program->catalog.err;
 }
 
+/* Whether @size bytes at @spot are some other data that a pointer to its type leads to. */
+static bool is_misfit(struct pebs_value address, struct pebs_spot spot, unsigned int size)
+{
+	struct pebs_spot leaf = pebs_spot_leaf(spot);
+
+	if (pebs_type_is_bytes(spot.type))
+		return size > 1;
+	/* Past its object may be the next one, or what that is the header of. */
+	return (uint64_t)address.offset != spot.offset && (leaf.offset || size < leaf.type->size);
+}
+
 static void note_access(struct flow *flow, size_t index, const struct pebs_state *state)
 {
 	const struct pebs_step *step = &flow->function->steps.at[index];
 	struct pebs_access *access = (struct pebs_access *)flow->findings + index;
 	unsigned int size = step->instruction.memory.size;
-	struct pebs_spot leaf;
+	struct pebs_value address;
 
 	/* These also touch the stack, and a sample does not say which it is of. */
 	if (!size || step->instruction.operation == PEBS_OP_PUSH ||
 	    step->instruction.operation == PEBS_OP_POP)
 		return;
-	access->certainty =
-		pebs_value_spot(pebs_state_address(state, flow->function, step), &access->spot);
-	if (!access->certainty)
-		return;
-	leaf = pebs_spot_leaf(access->spot);
-	/* Wider reads through a char pointer are of something else, and so are odd ones further on. */
-	if (pebs_type_is_bytes(access->spot.type) ?
-		    size > 1 :
-		    access->certainty == PEBS_PAST_OBJECT && (leaf.offset || size < leaf.type->size))
+	address = pebs_state_address(state, flow->function, step);
+	access->certainty = pebs_value_spot(address, &access->spot);
+	if (access->certainty && is_misfit(address, access->spot, size))
 		access->certainty = PEBS_NO_FIELD;
 }
 

@@ -96,28 +96,44 @@ static int add_record(struct pebs_index *index, Dwarf_Die *die, uint64_t hash)
 	return 0;
 }
 
+/* 0 if @op gives none. That is also where linkers leave what they discard. */
+static uint64_t address_in(Dwarf_Attribute *location, const Dwarf_Op *op)
+{
+	Dwarf_Attribute indexed;
+	Dwarf_Addr address;
+
+	if (op->atom == DW_OP_addr)
+		return op->number;
+	if (op->atom != DW_OP_addrx || dwarf_getlocation_attr(location, op, &indexed) ||
+	    dwarf_formaddr(&indexed, &address))
+		return 0;
+	return address;
+}
+
+/* clang splits a static struct into pieces, each with an address of its own. */
 static int add_variable(struct pebs_index *index, Dwarf_Die *die)
 {
-	Dwarf_Attribute location, indexed;
-	struct pebs_global *global;
-	Dwarf_Addr address = 0;
-	size_t count;
-	Dwarf_Op *op;
+	struct pebs_global piece = { .die = *die };
+	Dwarf_Attribute location;
+	size_t count, first = 0;
+	Dwarf_Op *ops;
 
 	if (!dwarf_attr(die, DW_AT_location, &location) ||
-	    dwarf_getlocation(&location, &op, &count) || count != 1)
+	    dwarf_getlocation(&location, &ops, &count))
 		return 0;
-	if (op->atom == DW_OP_addr)
-		address = op->number;
-	else if (op->atom == DW_OP_addrx && !dwarf_getlocation_attr(&location, op, &indexed))
-		dwarf_formaddr(&indexed, &address);
-	/* Linkers leave what they discard at address 0. */
-	if (!address)
-		return 0;
-	global = pebs_array_add(&index->globals);
-	if (!global)
-		return -ENOMEM;
-	*global = (struct pebs_global){ address, *die };
+	for (size_t i = 0; i < count; i++) {
+		if (count > 1 && ops[i].atom != DW_OP_piece)
+			continue;
+		piece.size = count > 1 ? ops[i].number : UINT64_MAX;
+		piece.address = count == 1 || i == first + 1 ? address_in(&location, &ops[first]) : 0;
+		if (piece.address) {
+			if (!pebs_array_add(&index->globals))
+				return -ENOMEM;
+			index->globals.at[index->globals.count - 1] = piece;
+		}
+		piece.skipped += piece.size;
+		first = i + 1;
+	}
 	return 0;
 }
 

@@ -15,8 +15,9 @@
 #define pebs_for_each_child(child, parent)                           \
 	for (int end__ = dwarf_child(parent, child); !end__; end__ = dwarf_siblingof(child, child))
 
+/* A variable, or at most @size bytes of it from @skipped on. */
 struct pebs_global {
-	uint64_t address;
+	uint64_t address, skipped, size;
 	Dwarf_Die die;
 };
 
