@@ -1,0 +1,145 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# Allocation sites, types and fields, with page faults for samples.
+
+load common
+
+SOURCES=$ROOT/tests/cli/data
+JEMALLOC=/usr/lib/x86_64-linux-gnu/libjemalloc.so.2
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cc -O2 -g -D_GNU_SOURCE -pthread -o lives "$SOURCES/lives.c"
+	cc -O2 -g -D_GNU_SOURCE -o fields "$SOURCES/fields.c"
+	PATH=$PWD:$PATH
+}
+
+# record [OPTION...] -- COMMAND...: to perf.data, with the command's output in "answers".
+record() {
+	needs_perf_events
+	dumper --heap --source perf -e page-faults:u -c 1 -o perf.data "$@" >answers 2>messages
+}
+
+is_right() {
+	samples -i perf.data -F addr,alloc,field >named
+	awk -f "$SOURCES/score.awk" answers named
+}
+
+# knows_answers SOURCE COMPILER FLAG...
+knows_answers() {
+	command -v "$2" >/dev/null || skip "needs $2"
+	"${@:2}" -g -D_GNU_SOURCE -o program "$SOURCES/$1"
+	record -- ./program
+	is_right
+}
+
+# Prints "USER MAKER SAMPLES" for the functions of lives.c that use memory.
+uses() {
+	histogram -q --format tsv --by sym,alloc perf.data |
+		awk -F '\t' '$1 ~ /^use_/ {
+				sub(/\..*/, "", $1); sub(/ .*/, "", $2); sub(/^\[.*/, "none", $2)
+				n[$1 " " $2] += $3
+			}
+			END { for (pair in n) print pair, n[pair] }' | sort | xargs | tee -a /dev/stderr
+}
+
+@test "C by gcc: every site and field is right" {
+	knows_answers fields.c gcc -O0
+	knows_answers fields.c gcc -O2
+	knows_answers fields.c gcc -O2 -gdwarf-4 -fno-pie -no-pie
+}
+
+@test "C by clang: every site and field is right" {
+	knows_answers fields.c clang -O0
+	knows_answers fields.c clang -O2
+}
+
+@test "C++ by gcc: every site and field is right, also in front of jemalloc" {
+	knows_answers classes.cpp g++ -std=c++17 -O0
+	knows_answers classes.cpp g++ -std=c++17 -O2
+	[[ -e $JEMALLOC ]] || skip "needs jemalloc"
+	LD_PRELOAD=$JEMALLOC record -- ./program
+	is_right
+}
+
+@test "C++ by clang: every site and field is right" {
+	knows_answers classes.cpp clang++ -std=c++17 -O0
+	knows_answers classes.cpp clang++ -std=c++17 -O2
+}
+
+@test "a reused address belongs to the allocation of the sample's time, in any thread" {
+	record -- lives reuse
+	[[ $(uses) == "use_a make_a 500 use_b make_b 500" ]]
+	record -- lives threads
+	[[ $(uses) == "use_a make_a 4000 use_b make_b 4000" ]]
+}
+
+@test "a child inherits its parent's allocations, and is followed through exec" {
+	record -- "$BATS_FILE_TMPDIR/lives" fork
+	[[ $(uses) == "use_a make_a 501 use_b make_b 501" ]]
+}
+
+@test "a mapping keeps its site where it is not unmapped" {
+	record -- lives cut
+	[[ $(uses) == "use_a make_map 1 use_b make_map 1 use_nothing none 1" ]]
+}
+
+@test "lost allocation records are counted, and give no name rather than a wrong one" {
+	record -- lives stall
+	grep -E '[0-9]{6} allocation records were lost' messages
+	uses | grep -Ex "use_a make_a 1 use_b make_b [0-9]+( use_b none [0-9]+)? use_nothing none 2"
+}
+
+@test "the recording's size follows the samples, and not the allocations" {
+	record -- lives churn
+	run ! grep "were lost" messages
+	(($(stat -c %s perf.data) < 100000))
+}
+
+@test "perf reads the recording without a word, and a pipe keeps the sites" {
+	record -- lives reuse
+	perf script -i perf.data -F addr 2>errors | wc -l >count
+	[[ ! -s errors && $(<count) == $(samples -i perf.data -F addr | wc -l) ]]
+	toperf perf.data | cat >piped
+	mv piped perf.data
+	[[ $(uses) == "use_a make_a 500 use_b make_b 500" ]]
+}
+
+@test "a static program, or -p, gets one line, and the rest still works" {
+	cc -O2 -g -static -D_GNU_SOURCE -pthread -o static "$SOURCES/lives.c"
+	record -- ./static reuse
+	[[ $(grep -c 'no allocation sites: ./static is linked statically' messages) == 1 ]]
+	[[ $(uses) == "use_a none 500 use_b none 500" ]]
+	record -p $$ -- true
+	[[ $(grep -c 'no allocation sites' messages) == 1 ]]
+}
+
+@test "variables have types and fields in a recording of perf's" {
+	needs_perf_events
+	perf record -q -N --no-bpf-event -d -e page-faults:u -c 1 -o perf.data fields >all
+	grep -E $'\t(book\t|cells\t|start$)' all >answers
+	is_right
+}
+
+@test "layout shows each member's share, the holes and the cache lines" {
+	record -- fields
+	pebs layout perf.data 'struct order' | tr -s ' ' | tee layout
+	grep -Ex ' double price; /\* 8 8 [0-9.]+% \*/ hot' layout
+	grep -Ex ' short int sizes\[4\]; /\* 48 8 [0-9.]+% \*/ hot' layout
+	grep -Fx '}; /* 64 bytes */' layout
+	pebs layout cell | tr -s ' ' | tee layout
+	grep -F 'unsigned int is_late:1; /* 4 1' layout
+	grep -Fx ' /* hole of 3 bytes */' layout
+	pebs layout -i perf.data book | grep -F -- '--- cache line 2, from byte 128 ---'
+	fails_with 1 "no sample is in a struct called 'odrer'" pebs layout perf.data odrer
+	fails_with 2 "name a recording and a type" pebs layout
+}
+
+@test "layout and sharing say what a recording lacks" {
+	needs_perf_events
+	dumper --source perf -e page-faults:u -c 1 -o plain.data -- true
+	fails_with 1 "data address" pebs layout plain.data order
+	fails_with 1 "data address" pebs sharing plain.data
+	record -- true
+	pebs sharing | grep 'there are no stores to judge by'
+}

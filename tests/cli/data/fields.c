@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* C's ways to lay out and allocate data, with the right answer for each byte that is used. */
+#include "answers.h"
+
+#define COUNT 40
+
+struct order {
+	long id;
+	double price;
+	struct {
+		int hour, minute;
+	} time;
+	char note[24];
+	short sizes[4];
+	struct order *next;
+};
+
+typedef struct {
+	int kind;
+	unsigned int is_open : 1, is_late : 1;
+	union {
+		long number;
+		double ratio;
+	};
+} cell;
+
+struct book {
+	long depth;
+	struct order best[2];
+	struct order *bids;
+};
+
+struct message {
+	long length;
+	int words[];
+};
+
+struct header {
+	long length, checksum;
+};
+
+struct point {
+	long x, y;
+};
+
+struct pair {
+	double first;
+	int second[2];
+};
+
+static struct book book OWN_PAGES;
+static cell cells[COUNT] OWN_PAGES;
+static struct {
+	struct order *list, *mapped;
+	struct message *message;
+	struct header *header;
+	struct point *grown, *hidden, *confused;
+	long *numbers;
+} data OWN_PAGES;
+/* Not a constant, so that loops stay loops. */
+int count = COUNT;
+
+static NOINLINE void *xmalloc(size_t size)
+{
+	void *memory = malloc(size);
+
+	if (!memory)
+		abort();
+	return memory;
+}
+
+/* A wrapper with a header of its own, around another wrapper. */
+static NOINLINE void *counted(size_t size)
+{
+	size_t *memory = xmalloc(size + sizeof(size_t));
+
+	*memory = size;
+	return memset(memory + 1, 0, size);
+}
+
+static NOINLINE void make_bids(void)
+{
+	struct order *bids = (HERE, xmalloc(count * sizeof(*bids)));
+
+	for (int i = 0; i < count; i++) {
+		bids[i] = (struct order){ .id = i, .price = i };
+		EXPECT(bids[i].price, "order.price");
+		EXPECT(bids[i].time.minute, "order.time.minute");
+		EXPECT(bids[i].sizes, "order.sizes[]");
+	}
+	book.bids = bids;
+}
+
+static void make_list(void)
+{
+	for (int i = 0; i < count; i++) {
+		struct order *order = (HERE, calloc(1, sizeof(*order)));
+
+		order->next = data.list;
+		data.list = order;
+		EXPECT(order->id, "order.id");
+		EXPECT(order->note, "order.note[]");
+		EXPECT(order->next, "order.next");
+	}
+}
+
+static NOINLINE void make_arrays(void)
+{
+	size_t size = count * sizeof(struct order);
+
+	data.mapped = (HERE, mmap(NULL, size, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	for (int i = 0; i < count; i++)
+		EXPECT(data.mapped[i].time.hour, "order.time.hour");
+	data.grown = (HERE, realloc(calloc(1, 16), count * sizeof(struct point)));
+	for (int i = 0; i < count; i++)
+		EXPECT(data.grown[i].y, "point.y");
+	data.hidden = (HERE, counted(count * sizeof(struct point)));
+	for (int i = 0; i < count; i++)
+		EXPECT(data.hidden[i].x, "point.x");
+	data.message = (HERE, calloc(1, sizeof(struct message) + count * sizeof(int)));
+	expect_bytes(data.message->words, count * sizeof(int), "message.words[]");
+	data.numbers = (HERE, calloc(count, sizeof(long)));
+	expect_bytes(data.numbers, count * sizeof(long), "long");
+}
+
+/* What looks like an array of headers is none, and what looks like a point is used as a pair. */
+static NOINLINE void make_traps(void)
+{
+	data.header = (HERE, calloc(1 + count, sizeof(struct header)));
+	EXPECT(data.header->checksum, "header.checksum");
+	expect_bytes(data.header + 1, count * sizeof(struct header), "?char");
+	data.confused = (HERE, calloc(1, sizeof(struct point)));
+	EXPECT(data.confused->x, "?");
+}
+
+static NOINLINE void describe_variables(void)
+{
+	VARIABLE(book);
+	EXPECT(book.depth, "book.depth");
+	EXPECT(book.best[1].price, "book.best[].price");
+	VARIABLE(cells);
+	for (int i = 0; i < count; i++) {
+		EXPECT(cells[i].kind, "cell.kind");
+		expect_bytes(&cells[i].kind + 1, 1, "cell.{is_open|is_late}");
+		EXPECT(cells[i].number, "cell.{number|ratio}");
+		cells[i].kind = cells[i].is_late = cells[i].is_open = count & i & 1;
+		cells[i].number = i;
+	}
+	book.depth = book.best[1].price = count;
+}
+
+NOINLINE double read_as_pair(struct pair *pair)
+{
+	return pair->first;
+}
+
+static NOINLINE long sum_bids(const struct order *bids)
+{
+	long sum = 0;
+
+	for (int i = 0; i < count; i++)
+		sum += bids[i].price + bids[i].time.minute + bids[i].sizes[i % 4];
+	return sum;
+}
+
+static long work(void)
+{
+	long sum = sum_bids(book.bids) + book.depth + book.best[1].price + data.header->checksum;
+
+	for (struct order *order = data.list; order; order = order->next)
+		sum += order->id + order->note[sum & 15];
+	for (int i = 0; i < count; i++)
+		sum += data.mapped[i].time.hour + data.grown[i].y++ + data.hidden[i].x;
+	for (int i = 0; i < count; i++)
+		sum += data.message->words[i] + data.numbers[i] + ((char *)(data.header + 1))[8 * i];
+	for (int i = 0; i < count; i++)
+		sum += cells[i].kind + cells[i].is_late + cells[i].number;
+	return sum + read_as_pair((struct pair *)data.confused);
+}
+
+int main(void)
+{
+	make_bids();
+	make_list();
+	make_arrays();
+	make_traps();
+	describe_variables();
+	watch(work);
+	return 0;
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * Allocations in time. use_X() touches only memory from make_X(), and each touch is a page fault.
+ *
+ * usage: lives reuse|threads|fork|cut|stall|churn
+ */
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "answers.h"
+
+#define SIZE  (3 * PAGE)
+#define TIMES 500
+
+static char *volatile last;
+
+/* Dropping a page in the block's middle makes the next touch fault. */
+#define KIND(name)                                                         \
+	static NOINLINE char *make_##name(void)                            \
+	{                                                                  \
+		char *block = malloc(SIZE);                                \
+                                                                           \
+		last = block + __COUNTER__;                                \
+		return block;                                              \
+	}                                                                  \
+	static NOINLINE char *use_##name(char *block)                      \
+	{                                                                  \
+		char *page = block + PAGE + -(uintptr_t)block % PAGE;      \
+                                                                           \
+		madvise(page, PAGE, MADV_DONTNEED);                        \
+		((volatile char *)page)[__COUNTER__] = 1;                  \
+		return block;                                              \
+	}
+
+KIND(a)
+KIND(b)
+KIND(nothing)
+
+static void *reuse(void *unused)
+{
+	for (int i = 0; i < TIMES; i++) {
+		free(use_a(make_a()));
+		free(use_b(make_b()));
+	}
+	return unused;
+}
+
+static void threads(void)
+{
+	pthread_t ids[4];
+
+	for (int round = 0; round < 2; round++) {
+		for (int i = 0; i < 4; i++)
+			pthread_create(&ids[i], NULL, reuse, NULL);
+		for (int i = 0; i < 4; i++)
+			pthread_join(ids[i], NULL);
+	}
+}
+
+/* The child keeps a block that its parent has put to another use, and then starts afresh. */
+static void fork_and_exec(char *self)
+{
+	char *block = make_a(), go;
+	int wake[2];
+
+	if (pipe(wake))
+		abort();
+	if (!fork()) {
+		if (read(wake[0], &go, 1) == 1 && use_a(block))
+			execl(self, self, "reuse", NULL);
+		abort();
+	}
+	free(block);
+	use_b(make_b());
+	if (write(wake[1], "", 1) == 1)
+		wait(NULL);
+}
+
+static NOINLINE char *make_map(void)
+{
+	char *map = mmap(NULL, 3 * SIZE, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	last = map;
+	return map;
+}
+
+/* The middle of a mapping goes, and comes back behind the library's back. */
+static void cut(void)
+{
+	char *map = make_map();
+
+	munmap(map + SIZE, SIZE);
+	syscall(SYS_mmap, map + SIZE, SIZE, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	use_a(map);
+	use_nothing(map + SIZE);
+	use_b(map + 2 * SIZE);
+}
+
+static void churn(void)
+{
+	for (int i = 0; i < 200000; i++)
+		free(last = malloc(24));
+}
+
+/* While the capture stands still, a block is freed and allocated anew, both unseen. */
+static void stall(void)
+{
+	char *block = use_a(make_a());
+
+	kill(getppid(), SIGSTOP);
+	churn();
+	free(block);
+	block = make_nothing();
+	kill(getppid(), SIGCONT);
+	use_nothing(block);
+	/* Until the capture has caught up, these are lost too. */
+	for (int i = 0; i < TIMES; i++) {
+		usleep(2000);
+		free(use_b(make_b()));
+	}
+	use_nothing(block);
+}
+
+int main(int argc, char **argv)
+{
+	const char *what = argc > 1 ? argv[1] : "";
+
+	if (!strcmp(what, "reuse"))
+		reuse(NULL);
+	else if (!strcmp(what, "threads"))
+		threads();
+	else if (!strcmp(what, "fork"))
+		fork_and_exec(argv[0]);
+	else if (!strcmp(what, "cut"))
+		cut();
+	else if (!strcmp(what, "stall"))
+		stall();
+	else if (!strcmp(what, "churn"))
+		churn();
+	else
+		return 2;
+	return 0;
+}

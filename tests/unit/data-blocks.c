@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The table of live allocations, against a plain array of who owns each unit of memory. */
+#include "capture/heap-blocks.h"
+#include "record/allocation.h"
+#include "unit/support/recording.h"
+
+#define BASE  0x7f0000000000
+#define UNITS 4096
+
+struct model {
+	struct pebs_blocks blocks;
+	uint64_t owner[UNITS]; /* the block's time, or 0 */
+};
+
+static void check(const struct model *model, uint64_t unit)
+{
+	for (size_t i = 0; i < UNITS; i++) {
+		const struct pebs_block *block =
+			pebs_blocks_find(&model->blocks, BASE + i * unit + random_below(unit));
+
+		assert_int_equal(block ? block->time : 0, model->owner[i]);
+	}
+}
+
+/* Frees the block at a random place, or allocates one there. */
+static void change(struct model *model, uint64_t unit, uint64_t time)
+{
+	size_t at = random_below(UNITS), end = at + 1 + random_below(1 << random_below(9)), i;
+	uint64_t old = model->owner[at];
+
+	while (old && at && model->owner[at - 1] == old)
+		at--;
+	for (i = at; i < UNITS && model->owner[i] == old && (old || i < end); i++)
+		model->owner[i] = old ? 0 : time;
+	if (old)
+		assert_ok(pebs_blocks_free(&model->blocks, BASE + at * unit));
+	else
+		assert_ok(pebs_blocks_add(&model->blocks,
+					  &(struct pebs_block){ .start = BASE + at * unit,
+								.size = (i - at) * unit,
+								.time = time }));
+}
+
+static void test_blocks_of_every_size_in_parent_and_child(void **state __attribute__((unused)))
+{
+	for (uint64_t unit = 8; unit < BIT(28); unit *= 32) {
+		struct model parent = { 0 }, child = { 0 };
+		uint64_t time = 1;
+
+		while (time < 3000)
+			change(&parent, unit, time++);
+		memcpy(child.owner, parent.owner, sizeof(child.owner));
+		assert_ok(pebs_blocks_copy(&child.blocks, &parent.blocks));
+		for (; time < 4000; time++)
+			change(time % 2 ? &parent : &child, unit, time);
+		check(&parent, unit);
+		pebs_blocks_clear(&parent.blocks);
+		check(&child, unit);
+		pebs_blocks_clear(&child.blocks);
+	}
+}
+
+static void test_mappings_replace_and_cut_each_other(void **state __attribute__((unused)))
+{
+	struct model model = { 0 };
+
+	for (uint64_t time = 1; time < 2000; time++) {
+		size_t count = 1 + random_below(100), at = random_below(UNITS - count);
+		struct pebs_block block = { BASE + at * PAGE_BYTES, count * PAGE_BYTES,
+					    PEBS_BY_MMAP, .time = time };
+		bool maps = random_below(3);
+
+		assert_ok(maps ? pebs_blocks_add(&model.blocks, &block) :
+				 pebs_blocks_unmap(&model.blocks, block.start, block.size - 1));
+		while (count--)
+			model.owner[at + count] = maps ? time : 0;
+		if (time % 200 == 0)
+			check(&model, PAGE_BYTES);
+	}
+	pebs_blocks_clear(&model.blocks);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		recording_test(test_blocks_of_every_size_in_parent_and_child),
+		recording_test(test_mappings_replace_and_cut_each_other),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
