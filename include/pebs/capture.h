@@ -98,7 +98,7 @@ int pebs_capture_plain_events(struct pebs_stream *stream, struct pebs_events **e
 
 enum pebs_offer_kind {
 	PEBS_OFFER_PORTABLE, /* precise, and by the same name on every core */
-	PEBS_OFFER_VENDOR,   /* precise, by its name in libpfm4 */
+	PEBS_OFFER_VENDOR,   /* precise, by Intel's name */
 	PEBS_OFFER_PERF,     /* not precise: for counting, or for PEBS_SOURCE_PERF */
 };
 
@@ -109,7 +109,7 @@ struct pebs_offer {
 	const char *name;
 	const char *group;   /* such as "Golden Cove (cpu_core), CPUs 0-15", or "software" */
 	const char *meaning; /* may be empty */
-	uint64_t code;	     /* of a portable event: its event-select bits */
+	uint64_t code;	     /* of a portable event or one of Intel's: its event-select bits */
 	uint64_t fields;     /* those of PERF_SAMPLE_ADDR, _WEIGHT and _DATA_SRC that it fills */
 };
 

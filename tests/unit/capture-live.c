@@ -27,17 +27,24 @@ static struct pebs_capture_options options_for(const char *const *event)
 	};
 }
 
-static struct pebs_stream *start(const struct pebs_capture_options *options)
+static struct pebs_stream *open_capture(const struct pebs_capture_options *options)
 {
 	struct pebs_stream *stream;
-	const void *records;
-	size_t bytes;
 	int err = pebs_capture_open(&stream, options);
 
 	if (err == -EACCES)
 		skip();
 	if (err)
 		fail_msg("%s", pebs_error());
+	return stream;
+}
+
+static struct pebs_stream *start(const struct pebs_capture_options *options)
+{
+	struct pebs_stream *stream = open_capture(options);
+	const void *records;
+	size_t bytes;
+
 	assert_int_equal(pebs_stream_read(stream, &records, &bytes), 1);
 	return stream;
 }
@@ -53,7 +60,7 @@ static size_t open_files(void)
 	return count;
 }
 
-/* Faults in fresh pages of our own, and returns how many of those faults the capture gives. */
+/* Faults in fresh pages of our own, before any read, and returns how many the capture gives. */
 static uint64_t sample_own_faults(uint32_t ring_pages, struct pebs_capture_stats *stats)
 {
 	struct pebs_capture_options options = options_for(&(const char *){ "page-faults:u" });
@@ -67,7 +74,7 @@ static uint64_t sample_own_faults(uint32_t ring_pages, struct pebs_capture_stats
 	options.pid = getpid();
 	options.fields = PERF_SAMPLE_ADDR;
 	options.ring_pages = ring_pages;
-	stream = start(&options);
+	stream = open_capture(&options);
 	for (int i = 0; i < PAGES; i++)
 		area[i * PAGE_BYTES] = 1;
 	pebs_capture_stop(stream);

@@ -38,50 +38,60 @@ _COMMAND_ goes to standard error.
 To keep up when all CPUs are busy, *dumper* goes from nice 0 to -10 if it may.
 _COMMAND_ does not inherit that.
 
+*-q*, *--quiet*
+	Print errors, and no warning, status line or summary.
+
 # EVENTS
 
 *-e*, *--event* _EVENT_
 	May be repeated, or be a list. The default is *r1c2:pp* (retired uops) from
-	Nehalem to Broadwell, and *instructions:pp* on other cores.
+	Nehalem to Broadwell, *branches:pp* on Silvermont, *uops:pp* in a KVM guest,
+	and else *instructions:pp*.
 
 *-c*, *--count* _PERIOD_
 	The events between two samples: 100003 by default, and with the driver at
-	least 128. The term *period=* gives one event its own. Tracepoints, probes
+	least 128. *k*, *M* and *G* may follow, for powers of 1000. The term *period=* gives one event its own. Tracepoints, probes
 	and breakpoints default to 1.
 
-*--freq* _HZ_
+*-F*, *--freq* _HZ_|*max*
 	Samples a second instead of a period. Needs *--source perf*, and does not go
 	with *-b*.
 
 An _EVENT_ is one of:
 
 - A portable name: *cycles*, *instructions*, *uops*, *branches*,
-  *branch-misses*, *loads*, *stores*, *mem-loads*, *mem-stores* or
-  *l3-miss-loads*. It is always precise, and is encoded for each core type.
+  *taken-branches*, *branch-misses*, *loads*, *stores*, *mem-loads*,
+  *mem-stores*, *l3-miss-loads*, *local-dram-loads*, *remote-dram-loads*, or for
+  persistent and CXL memory *far-loads* and *remote-far-loads*. It is always
+  precise, and is encoded for each core type.
   Terms may follow: *mem-loads/ldlat=30,period=1009/u*. The default *ldlat* is 3.
 - A raw code, *r1c2:pp*, or terms, *cpu/event=0xcd,umask=1,ldlat=30/*. On a
   hybrid CPU these apply to all cores; *cpu_core/.../* and *cpu_atom/.../* apply
   to one type.
-- Intel's name, such as *mem_inst_retired.all_loads*; see *pebs list --vendor*.
+- Intel's name, such as *mem_inst_retired.all_loads*; see *pebs-list*(1).
 - With *--source perf*, any event of *pebs-stat*(1).
 
 The modifiers *u* and *k* keep to user or kernel code. The driver's samples are
 precise with or without *p*; *ppp* asks for the counters that spread samples
-most evenly. An event that cannot be sampled is refused, never replaced.
+most evenly. An event that cannot be sampled is refused, never replaced, and so
+is a term that a capture cannot honour, such as *clockid=*.
 
 # TASKS AND CPUS
 
 *-p*, *--pid* _PID_
-	Sample a running process. A _COMMAND_ then only sets how long.
+	Sample one running process. A _COMMAND_ then only sets how long.
 
 *-a*, *--all-cpus*
 	Sample every task while _COMMAND_ runs.
 
 *-C*, *--cpu* _CPUS_
-	Sample only these CPUs, such as *0,2-5*.
+	Sample only these CPUs, such as *0,2-5*. May be repeated.
+
+*-D*, *--delay* _MS_
+	Start sampling this many milliseconds after _COMMAND_, or after the start.
 
 *--duration* _SECONDS_
-	Stop after this long.
+	Stop after sampling for this long.
 
 # FIELDS
 
@@ -90,6 +100,10 @@ These need a perf.data.
 *-d*, *--data*
 	The data address and source, and the latency where an event has one. It is
 	an error if no event has an address.
+
+*--heap*
+	Follow malloc, new and mmap in _COMMAND_, so that reports can name allocation
+	sites, types and fields. Implies *-d*.
 
 *-W*, *--weight*
 	The latency alone.
@@ -105,13 +119,51 @@ These need a perf.data.
 	Tremont on.
 
 *-g*
-	The call chain. Needs *--source perf*.
+	The callers: by *lbr* with the driver, and by *fp* through perf.
+
+*--call-graph* *lbr*|*fp*|*dwarf*[*,*_BYTES_]
+	*lbr* takes the callers in user code from the CPU's branch records, and does
+	not go with *-j*. The driver has it from Ice Lake and Tremont on, with no
+	interrupt for each sample. *fp* follows frame pointers. *dwarf* copies
+	_BYTES_ of the stack (8192; at most 65528), for the readers to unwind. Only
+	perf has these two, so they select it.
 
 *--tsc*
 	The time-stamp counter. Needs the driver.
 
 *-R*, *--raw-samples*
 	That, and the record as the hardware wrote it.
+
+# LONG CAPTURES
+
+A _SIZE_ ends in *B*, *K*, *M* or *G*, and a _TIME_ in *s*, *m*, *h* or *d*.
+
+*--switch-output*[*=*_SIZE_|_TIME_|*signal*]
+	Write a series of files. _FILE_ is the one being written, and when finished
+	it becomes _FILE_*.*_YYYYMMDDHHMMSShh_, by the local time. The next begins at
+	SIGUSR2, and at the size or interval given; a comma joins both. Each sample
+	is in exactly one file, and each file has the maps that it needs, which do not
+	count towards _SIZE_. Files end four times a second at most, so they can
+	exceed _SIZE_ by that much. A time without samples gets no file.
+
+*--switch-max-files* _N_
+	Keep only the latest _N_ finished files of this capture.
+
+*--max-size* _SIZE_
+	Stop once this much has been written, to all files together. The samples
+	that have been taken by then are still written.
+
+*-z*, *--compression-level*[*=*_LEVEL_]
+	Compress a perf.data with zstd, as perf does: level 1, or *-z9* and so on up
+	to 22. If *dumper* is killed, perf reads that file only after *toperf*(1).
+
+*--overwrite*[*=*_SIZE_|_TIME_]
+	A flight recorder: hold only the latest samples, in memory. SIGUSR2, or what
+	*--switch-output* names, writes them with their maps as the next file of a
+	series. What is held at the end goes to _FILE_, or with *--switch-output* to
+	the series. No sample is written twice. It holds _SIZE_ at most, and nothing
+	older than _TIME_; a comma joins both. The default is 64 MiB, or with *-m*
+	and no value as much as the rings, as in perf.
 
 # SOURCE AND BUFFERS
 
@@ -145,11 +197,11 @@ dumper: 1999 samples, 0 lost, 6 interrupts, 885 samples/s over 2.26 s, source dr
 These appear in it when they happen, and the recording keeps them:
 
 *ring full*
-	The output was too slow. Raise *-m* or *-c*, or use *-b*. Through perf, this
-	covers any sample that the kernel dropped.
+	The output was too slow. Raise *-m* or *-c*, or use *-b*.
 
 *ambiguous*
 	Before Skylake, a record may not tell which of several events caused it.
+	Through perf, this covers any sample that the kernel's own driver dropped.
 
 *malformed*
 	The hardware wrote a record that makes no sense. Please report it.
@@ -167,6 +219,11 @@ These appear in it when they happen, and the recording keeps them:
 
 With *--source perf*, "interrupts" are all those of the PMU during the capture.
 
+An event without samples gets a line that says why: it never occurred, it was
+too rare for its period, or the task never ran on these CPUs. So does one with
+under half the samples that its counter implies. If the hardware wrote none of
+those, *dumper* fails.
+
 # NOTES
 
 The driver needs CAP_PERFMON, and the PMU to itself: meanwhile perf's hardware
@@ -176,12 +233,25 @@ Maps come from perf's software events. Debian and Ubuntu leave those to root
 unless _kernel.perf_event_paranoid_ is lowered to 2.
 
 The NMI watchdog also uses the PMU. As root, *dumper* pauses it. A process named
-_pebs-watchdog_ turns it on again after the last capture, even a killed one.
+_pebs-watchdog_ turns it on again after the last capture, even a killed one. It
+moves to the root cgroup, and so outlives the stop of a service. If it is killed
+too, as with a whole container, the end of the next capture does its job.
 
 Sampling resumes by itself after a suspend, or when a CPU is back online. Without
 a command or *-p*, a program that starts on such a CPU within a quarter of a
-second gets its names only from then on. A CPU that was offline at the start is
-not sampled.
+second gets its names only from then on; *dumper* and the readers warn of that. A
+CPU that was offline at the start is not sampled.
+
+When a task executes a setuid or setgid program, the kernel takes its perf events
+away. As root, *dumper* follows it again: at once for _COMMAND_ itself, and within
+a quarter of a second for a descendant. What ran only in between has no names,
+or through perf no samples, and a warning says so. *-a* has no such gap.
+
+In a pid namespace, all tasks outside it have pid 0 and no names. BPF programs
+have names; those that were loaded before the capture need CAP_SYS_ADMIN.
+
+A file takes one capture at a time: a second is refused. If another program
+empties the file meanwhile, the capture fails.
 
 A perf.data is readable up to the last quarter of a second even if *dumper* is
 killed, and up to the last whole write if the disk fills.
@@ -206,9 +276,11 @@ dumper -b -- ./app >s.bin && histogram s.bin
 dumper -o perf.data -a --duration 10 && perf report
 dumper -o mem.data -d -e mem-loads/ldlat=30/u -c 1009 -p "$(pidof app)"
 dumper -o branches.data -j any,u -e branches:u -- ./app
+dumper -o day.data -z --switch-output=10m --switch-max-files 144
+dumper -o spike.data --overwrite=5s & ... ; kill -USR2 $!
 ```
 
 # SEE ALSO
 
 *samples*(1), *histogram*(1), *toperf*(1), *pebs-list*(1), *pebs-doctor*(1),
-*pebs*(1), *perf-record*(1)
+*pebs-record*(1), *pebs*(1), *perf-record*(1)

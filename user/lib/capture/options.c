@@ -218,6 +218,11 @@ int pebs_options_choose_fields(struct pebs_capture *capture)
 	return choose_call_graph(capture) ?: choose_memory_fields(capture) ?: choose_cpus(capture);
 }
 
+bool pebs_options_need_data_maps(const struct pebs_capture *capture)
+{
+	return capture->common.sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER);
+}
+
 bool pebs_options_sample_kernel(const struct pebs_capture *capture)
 {
 	for (size_t i = 0; i < capture->events.count; i++)

@@ -13,6 +13,9 @@ int pebs_options_choose_events(struct pebs_capture *capture, const char *fallbac
 /* Settles the capture's @common and @cpus, given its events. */
 int pebs_options_choose_fields(struct pebs_capture *capture);
 
+/* Data addresses need them, and so does perf to find the tables that unwind a stack. */
+bool pebs_options_need_data_maps(const struct pebs_capture *capture);
+
 bool pebs_options_sample_kernel(const struct pebs_capture *capture);
 
 /* Gives @attr those fields and that clock, and the flags that follow the tasks. */

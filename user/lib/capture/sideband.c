@@ -52,7 +52,7 @@ void pebs_sideband_request(const struct pebs_capture *capture, struct perf_event
 	attr->build_id = pebs_features_build_id();
 	attr->comm = attr->comm_exec = attr->task = 1;
 	attr->ksymbol = pebs_options_sample_kernel(capture);
-	attr->mmap_data = !!(capture->common.sample_type & PERF_SAMPLE_ADDR);
+	attr->mmap_data = pebs_options_need_data_maps(capture);
 }
 
 bool pebs_sideband_is_forbidden(void)

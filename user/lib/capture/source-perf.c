@@ -182,7 +182,7 @@ static int add_event(struct pebs_capture *capture, struct pebs_perf_ring *ring, 
 	pebs_options_apply(capture, &attr);
 	attr.inherit &= !has_probe(capture);
 	attr.enable_on_exec &= !capture->options.delay_ns;
-	if (sampled->on[type].detail == PEBS_DETAIL_LOAD_LATENCY && !options.leader &&
+	if (sampled->on[type].traits.detail == PEBS_DETAIL_LOAD_LATENCY && !options.leader &&
 	    (capture->chip.types[type].core.quirks & PEBS_CORE_AUXILIARY)) {
 		index = add_auxiliary(capture, ring, &attr, tid);
 		if (index < 0)

@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/io.h"
+#include "capture/options.h"
 #include "capture/task-maps.h"
 #include "sys/elf-file.h"
 #include "sys/tables.h"
@@ -88,7 +89,7 @@ static int put_map(struct snapshot *snapshot, const struct pebs_thread *task,
 			  map->major, map->minor, map->inode },
 	};
 
-	if (!code && !(snapshot->capture->common.sample_type & PERF_SAMPLE_ADDR))
+	if (!code && !pebs_options_need_data_maps(snapshot->capture))
 		return 0;
 	if (map->path.length)
 		snprintf(name, sizeof(name), "%.*s", (int)map->path.length, map->path.at);
