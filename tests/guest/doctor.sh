@@ -16,6 +16,7 @@ test_the_self_test_passes_and_is_saved() {
 		assert_grep "^pass +$topic " report
 		assert_grep "^pass.$topic" saved
 	done
+	assert_grep '^pass +stops +an armed counter outlasts' report
 	assert_grep '^(pass|skip) +cross-check' report
 	assert_grep '^Self-test: pass' report
 

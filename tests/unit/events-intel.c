@@ -162,8 +162,6 @@ static bool is_rightly_refused(const struct row *row)
 {
 	if (strstr(pebs_error(), "lacks its second umask"))
 		return row->config >> 40 && !(row->config & 0xff00);
-	if (strstr(pebs_error(), "ldlat is not from 3"))
-		return row->msr == MSR_LATENCY && row->msr_value < 3;
 	if (strstr(pebs_error(), "the driver has no register"))
 		return row->msr && row->msr != MSR_LATENCY && row->msr != MSR_FRONTEND;
 	return strstr(pebs_error(), "the driver cannot use") &&
@@ -183,7 +181,8 @@ static void check_planned(const struct row *row)
 	EXPECT(event->config == (fixed ? 0 : row->config));
 	EXPECT(row->counters & BIT(event->counter));
 	EXPECT(!(traits->counters & chip.types[0].info.pebs_counters & ~row->counters));
-	EXPECT(event->extra == row->msr_value);
+	/* No load is as fast as the least threshold. */
+	EXPECT(event->extra == (row->msr == MSR_LATENCY ? MAX(row->msr_value, 3) : row->msr_value));
 	EXPECT(!!(event->flags & SIMPLE_PEBS_EVENT_LOAD_LATENCY) == (row->msr == MSR_LATENCY));
 	EXPECT(!!(event->flags & SIMPLE_PEBS_EVENT_FRONTEND) == (row->msr == MSR_FRONTEND));
 	EXPECT(row->address == UNSTATED || address == row->address || (address && omitted));
@@ -227,6 +226,8 @@ static const struct row *find_code(const char *table, uint64_t config, const cha
 
 static void check_other_events(const char *table, unsigned int earlier_cpus)
 {
+	const struct pebs_intel_event *event;
+
 	if (earlier_cpus || !(core->quirks & PEBS_CORE_LISTED_ONLY))
 		return;
 	pebs_for_each_intel_event(event, core->list) {
@@ -313,7 +314,7 @@ static bool is_core_of(const char *cpu, const char *name)
 		for (const char *word = known[i].cpus; word; word = strchr(word + 1, ' ')) {
 			word += *word == ' ';
 			if (!strncasecmp(cpu, word, strcspn(word, " ")))
-				return !strcmp(name, small ? known[i].small : known[i].big);
+				return !strcmp(name, small ? known[i].small ?: "" : known[i].big);
 		}
 	return false;
 }

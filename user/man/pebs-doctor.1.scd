@@ -60,8 +60,8 @@ of the samples.
 	Two counters that overflow on one instruction both get their samples.
 
 *stops*
-	No sample vanishes when the counter is stopped between its overflow and its
-	record.
+	Whether a counter still writes its record if it was stopped just after its
+	overflow. If not, the driver must report the gap.
 
 *profile*, *count*, *tasks*, *cross-check*
 	Each loop has its share of the samples within 2 points, none is lost, all

@@ -274,10 +274,11 @@ static void try_stops(struct self_test *test)
 	};
 
 	if (run(test, &trial))
-		judge(test, trial.stats.samples + trial.stats.missed >= NAP_SAMPLES - 1,
-		      "with a stop after each event, %" PRIu64
-		      " samples where %d were due, and %" PRIu64 " reported as missed",
-		      trial.stats.samples, NAP_SAMPLES, trial.stats.missed);
+		judge(test, trial.stats.gaps || trial.stats.samples >= NAP_SAMPLES - 1,
+		      "an armed counter %s a stop: %" PRIu64
+		      " samples where at least %d were due, %" PRIu64 " gaps",
+		      trial.stats.gaps ? "does not outlast" : "outlasts", trial.stats.samples,
+		      NAP_SAMPLES, trial.stats.gaps);
 }
 
 static void try_interrupts(struct self_test *test)

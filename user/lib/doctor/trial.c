@@ -11,9 +11,9 @@
 #include "base/util.h"
 #include "doctor/trial.h"
 
-#define TIMEOUT_NS    (60 * NSEC_PER_SEC)
-#define SAVED_RECORDS 3 /* from the last CPU, which a hybrid's small cores have, and from others \
-			 */
+#define TIMEOUT_NS (60 * NSEC_PER_SEC)
+/* From the last CPU, which on a hybrid is a small core, and as many from the others. */
+#define SAVED_RECORDS 3
 
 struct run {
 	struct pebs_doctor *doctor;

@@ -225,29 +225,29 @@ static const struct pebs_rule darkmont_rules[] = {
  *	cycles      insns   uops    branch  misses  loads   stores  latency stores  L3 miss taken
  */
 #define NEHALEM_EVENTS(misses) \
-	{ 0x108000c0, 0x01c0, 0x01c2, 0x04c4, misses, 0x010b, 0x020b, 0x100b, 0,      0x10cb, 0 }
+	0x108000c0, 0x01c0, 0x01c2, 0x04c4, misses, 0x010b, 0x020b, 0x100b, 0,      0x10cb, 0
 #define BRIDGE_EVENTS(stores, l3) \
-	{ 0x108001c2, 0x01c0, 0x01c2, 0x04c4, 0x04c5, 0x81d0, 0x82d0, 0x01cd, stores, l3,     0x20c4 }
+	0x108001c2, 0x01c0, 0x01c2, 0x04c4, 0x04c5, 0x81d0, 0x82d0, 0x01cd, stores, l3,     0x20c4
 #define SKYLAKE_EVENTS \
-	{ 0x108000c0, 0x01c0, 0x02c2, 0x04c4, 0x04c5, 0x81d0, 0x82d0, 0x01cd, 0x82d0, 0x20d1, 0x20c4 }
+	0x108000c0, 0x01c0, 0x02c2, 0x04c4, 0x04c5, 0x81d0, 0x82d0, 0x01cd, 0x82d0, 0x20d1, 0x20c4
 #define COVE_EVENTS(stores, l3, taken) \
-	{ 0x003c,     0x00c0, 0x02c2, 0x00c4, 0x00c5, 0x81d0, 0x82d0, 0x01cd, stores, l3,     taken }
+	0x003c,     0x00c0, 0x02c2, 0x00c4, 0x00c5, 0x81d0, 0x82d0, 0x01cd, stores, l3,     taken
 #define BONNELL_EVENTS \
-	{ 0x108000c0, 0x00c0, 0,      0,      0x00c5, 0,      0,      0,      0,      0,      0 }
+	0x108000c0, 0x00c0, 0,      0,      0x00c5, 0,      0,      0,      0,      0,      0
 #define SILVERMONT_EVENTS(insns, taken) \
-	{ 0x108000c0, insns,  0,      0x00c4, 0x00c5, 0,      0,      0,      0,      0x0404, taken }
+	0x108000c0, insns,  0,      0x00c4, 0x00c5, 0,      0,      0,      0,      0x0404, taken
 #define MONT_EVENTS(latency, stores, l3, taken) \
-	{ 0x003c,     0x00c0, 0x00c2, 0x00c4, 0x00c5, 0x81d0, 0x82d0, latency, stores, l3,    taken }
+	0x003c,     0x00c0, 0x00c2, 0x00c4, 0x00c5, 0x81d0, 0x82d0, latency, stores, l3,    taken
 
 #define OLD_CORE (PEBS_CORE_NO_MODIFIERS | PEBS_CORE_LISTED_ONLY)
 #define NEW_CORE PEBS_CORE_SPLIT_LATENCY
 
 #define CORE(name_, events, rules_, even, sources_, quirks_)				\
-	{ .name = (name_), .portable = events, .rules = (rules_), .even_counters = (even),	\
+	{ .name = (name_), .portable = { events }, .rules = (rules_), .even_counters = (even),	\
 	  .sources = PEBS_SOURCES_##sources_, .quirks = (quirks_) }
 
 const struct pebs_core pebs_cores[PEBS_NR_CORES] = {
-	[PEBS_UNKNOWN_CORE] = CORE("an unknown core", {}, unknown_rules, 0, UNKNOWN, 0),
+	[PEBS_UNKNOWN_CORE] = CORE("an unknown core", 0, unknown_rules, 0, UNKNOWN, 0),
 	[PEBS_NEHALEM] = CORE(
 		"Nehalem", NEHALEM_EVENTS(0), nehalem_rules,
 		0, NEHALEM, OLD_CORE | PEBS_CORE_PRIME_COUNTERS),

@@ -191,6 +191,7 @@ const struct pebs_rule *pebs_core_rule(const struct pebs_core *core, uint64_t co
 /* All of Intel's names for the code, as one. Its counters are 0 if there is none. */
 static struct pebs_intel_event merge_names(uint64_t list, uint64_t config, uint64_t mask)
 {
+	const struct pebs_intel_event *event;
 	struct pebs_intel_event merged = {};
 
 	pebs_for_each_intel_event(event, list) {

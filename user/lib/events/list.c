@@ -71,6 +71,8 @@ static void list_portable(const struct lister *lister, const struct pebs_core_ty
 static void list_intel(const struct lister *lister, const struct pebs_core_type *type,
 		       const char *group, bool has_pebs)
 {
+	const struct pebs_intel_event *event;
+
 	pebs_for_each_intel_event(event, type->core.list) {
 		struct pebs_traits traits = pebs_core_traits(&type->core, event->config);
 		struct pebs_offer entry = { .name = event->name,

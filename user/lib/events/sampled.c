@@ -180,6 +180,7 @@ static int encode(struct pebs_sampled_event *sampled, const char *name,
 	const struct perf_event_attr *attr = &sampled->event.attr;
 	bool generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
 	struct pebs_variant *variant = &sampled->on[index];
+	int err = 0;
 
 	*variant = (struct pebs_variant){ true, attr->type, attr->config, attr->config1, {}, 0 };
 	if (generic && chip->hybrid)
@@ -187,15 +188,18 @@ static int encode(struct pebs_sampled_event *sampled, const char *name,
 	if (!sampled->on_core)
 		return 0;
 	variant->type = type->perf_type;
-	if (name && find_portable(name) == NOT_PORTABLE)
-		return encode_intel(variant, &type->core, name);
-	if (name)
-		encode_portable(variant, &type->core, find_portable(name),
-				sampled->event.open_flags ? 0 : attr->precise_ip);
-	variant->traits = pebs_core_traits(&type->core, variant->config);
+	if (name && find_portable(name) == NOT_PORTABLE) {
+		err = encode_intel(variant, &type->core, name);
+	} else {
+		/* The modifier P takes whatever there is. */
+		if (name)
+			encode_portable(variant, &type->core, find_portable(name),
+					sampled->event.open_flags ? 0 : attr->precise_ip);
+		variant->traits = pebs_core_traits(&type->core, variant->config);
+	}
 	if (variant->traits.detail == PEBS_DETAIL_LOAD_LATENCY && !variant->config1)
 		variant->config1 = PEBS_MIN_LATENCY;
-	return 0;
+	return err;
 }
 
 static int explain_absence(const char *name, const struct pebs_core_type *type)

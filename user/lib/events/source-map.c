@@ -97,8 +97,8 @@ static const uint64_t lion_cove_codes[SIMPLE_PEBS_SOURCE_CODES] = {
  * From Coyote Cove and Arctic Wolf, no code has its common meaning. The codes from 0x10 are for
  * accesses that left the module, and their low bits are also perf's number for the region.
  */
-#define OTHER_CACHE(region) [0x10 | (region)] = HIT_IN(L3, L3) | REGION(region)
-#define MEMORY(region)	    [0x10 | (region)] = HIT(RAM) | REGION(region) | NO_SNOOP
+#define OTHER_CACHE(region) [0x10 | (region)] = (HIT_IN(L3, L3) | REGION(region))
+#define MEMORY(region)	    [0x10 | (region)] = (HIT(RAM) | REGION(region) | NO_SNOOP)
 #define OFF_MODULE_CODES                                                                   \
 	OTHER_CACHE(2), OTHER_CACHE(3), OTHER_CACHE(4), OTHER_CACHE(5),                    \
 		OTHER_CACHE(6), [0x17] = HIT_IN(IO, NA) | REGION(7) | NO_SNOOP, MEMORY(8), \

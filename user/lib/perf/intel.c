@@ -11,7 +11,7 @@
 #define MAX_NAME 128
 
 struct listed_cpu {
-	unsigned int family, model;
+	uint8_t family, model;
 	uint16_t steppings; /* a mask */
 	const char *pmu;
 	unsigned int list;

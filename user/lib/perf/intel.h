@@ -43,6 +43,6 @@ int pebs_intel_check(const struct pebs_intel_event *event);
 const struct pebs_intel_event *pebs_intel_next(uint64_t list, const struct pebs_intel_event *event);
 
 #define pebs_for_each_intel_event(event, list) \
-	for (const struct pebs_intel_event *event = NULL; (event = pebs_intel_next(list, event));)
+	for ((event) = NULL; ((event) = pebs_intel_next(list, event));)
 
 #endif
