@@ -5,6 +5,7 @@ FILES ?= $(shell find .ci Kbuild bare-metal include module scripts tests user de
 C_FILES = $(filter %.c %.h,$(FILES))
 SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(FILES)) \
 	$(shell grep -lE '^\#!.*(/| )(ba)?sh$$' $(FILES) /dev/null))
+PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(shell grep -lE '^\#!.*python3$$' $(FILES) /dev/null))
 # Kernel code needs a kernel's headers and flags, so lint-module covers it.
 KERNEL_C = $(filter-out $(PORTABLE_SOURCES),$(filter module/%.c tests/guest/modules/%.c,$(FILES)))
 USER_C = $(filter-out $(KERNEL_C),$(filter %.c,$(FILES)))
@@ -12,8 +13,8 @@ LINT_FLAGS = -std=gnu11 $(PEBS_CPPFLAGS) $(TEST_INCLUDES) $(MODEL_CPPFLAGS)
 each = printf '%s\n' $(1) | xargs -r -P "$$(nproc)"
 
 .PHONY: lint lint-packages lint-format lint-shell lint-warnings lint-tidy lint-module \
-	lint-layers format
-lint: lint-format lint-shell lint-warnings lint-tidy lint-module lint-layers ## Run the linters
+	lint-layers lint-python format
+lint: lint-format lint-shell lint-python lint-warnings lint-tidy lint-module lint-layers ## Run the linters
 	@echo "lint: clean"
 
 lint-packages: ## Install the Debian packages that the linters, fuzzers and tests need
@@ -28,6 +29,11 @@ lint-format:
 
 lint-shell:
 	$(Q)$(call each,$(SHELL_FILES)) -n 16 shellcheck --external-sources --source-path=SCRIPTDIR
+
+lint-python:
+	$(Q)$(call each,$(PYTHON_FILES)) /usr/bin/flake8 --max-line-length 100
+	$(Q)$(call each,$(filter-out tests/%,$(PYTHON_FILES))) -n 1 /usr/bin/mypy --strict \
+		--no-error-summary --cache-dir build/lint/mypy
 
 lint-warnings:
 	$(Q)$(call each,$(filter user/%,$(USER_C))) -I{} \
