@@ -91,3 +91,36 @@ test_one_record_serves_two_counters() {
 	assert_ge "${TALLY[collisions]}" 490 collisions
 	assert_near "$(perf script -F ip | wc -l)" 1510 2 "the number of samples"
 }
+
+test_call_stacks_survive_task_switches() {
+	prepare_perf
+	[[ " nehalem ivybridge haswell goldmont " != *" $CHIP "* ]] || skip "$CHIP keeps no call stack"
+	record "${pmus[0]}" -c 10007 --call-graph lbr -e "${pmus[0]}/$(every_instruction)/upp" -- nest
+	nest_stacks >stacks
+	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 200 3 "the first task's stacks"
+	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 200 3 "the thread's stacks"
+	assert_near "$(grep -Ecx 'abyss( descend){31,32}' stacks)" 200 3 "the deep stacks"
+}
+
+test_taken_branches_and_front_end_events_count() {
+	prepare_perf
+	needs_chip skylake icelake sapphirerapids
+	# A round has a call, a return and a loop, and one in four the mispredicted fork.
+	record cpu -c 1009 -e cpu/config=0x20c4/upp -- landmarks 100
+	assert_near "$(perf script -F ip,sym | grep -cw tour)" 322 2 "taken branches"
+	record cpu -c 1009 -e cpu/config=0x01c6,frontend=0x11/upp -- landmarks 400
+	assert_near "$(perf script -F ip,sym | grep -cw tour)" 99 2 "front-end events"
+}
+
+test_perf_c2c_finds_the_contended_line() {
+	needs_cpus 2
+	prepare_perf
+	needs_chip skylake icelake sapphirerapids graniterapids
+	model_set coherence=1
+	perf record -q -B --no-bpf-event -o perf.data -c 1009 -d -W --sample-cpu --phys-data \
+		-e "$(slow_loads cpu)" -- contend 500 >out
+	read_landmarks
+	perf c2c report --stdio >report
+	assert_grep 'Total Shared Cache Lines +: +1$' report
+	assert_grep "^ +0 +0x${AT[contended]} .* 100.00% +(8[5-9]|9[0-9])[0-9] " report
+}

@@ -48,6 +48,18 @@ assert_profile() {
 	assert_near "$(grep -cw ten "$1")" $(($2 / 10)) 2 ten
 }
 
+# Prints the stacks of perf.data's samples in nest's own functions: "leaf middle in_parent main".
+nest_stacks() {
+	perf script -F ip,sym | awk -v RS= '{
+		stack = ""
+		for (i = 2; i <= NF; i += 2)
+			if ($i ~ /^(leaf|middle|in_[a-z]+|main|abyss|descend|after)$/)
+				stack = stack " " $i
+		if ($2 ~ /^(leaf|abyss|after)$/)
+			print substr(stack, 2)
+	}'
+}
+
 # Loads what landmarks printed into AT, in hexadecimal as perf script spells it.
 declare -gA AT=()
 read_landmarks() {

@@ -11,6 +11,7 @@
 /* A counter's number is that of its bit in GLOBAL_CTRL. */
 #define FIXED0		 32
 #define GENERAL_COUNTERS BITS(FIXED0 - 1, 0)
+#define COUNTER_BITS 48
 
 #define FORMAT_ARCHITECTURAL 0xf
 
@@ -26,7 +27,9 @@ enum event_kind {
 	EVENT_NONE,
 	EVENT_INSN, /* instructions, which also stand in for cycles and uops */
 	EVENT_BRANCH,
+	EVENT_TAKEN_BRANCH,
 	EVENT_MISPREDICT,
+	EVENT_FRONTEND, /* a mispredict, if PEBS_FRONTEND selects anything */
 	EVENT_LOAD,
 	EVENT_SLOW_LOAD, /* slower than PEBS_LD_LAT; has a data source */
 	EVENT_L3_MISS,
@@ -58,15 +61,18 @@ struct core {
 	uint64_t counters;
 	uint64_t pebs_counters;
 	uint64_t pdist_counters; /* record the event that overflows them, not the next */
+	uint64_t reloadable_counters; /* have CFG_B, which makes other counters reload them */
+	uint32_t frontend_bits; /* of PEBS_FRONTEND */
 	unsigned int flags;
 	unsigned int native_model;
 	const struct event *events; /* beyond those that all cores share */
 	const uint8_t *sources;	    /* data source codes, by enum model_level */
+	uint8_t modified_source; /* the code of a line that another core has modified */
 };
 
 struct chip {
 	const char *name;
-	unsigned int model;
+	uint32_t signature;
 	unsigned int version; /* of architectural performance monitoring */
 	unsigned int format;  /* of PEBS records */
 	enum lbr_format lbr;
@@ -76,6 +82,9 @@ struct chip {
 };
 
 const struct chip *chip_find(const char *name);
+/* Sets @words to EAX, EBX, ECX and EDX, if @leaf is one of those that describe the PMU. */
+bool leaves_describe(const struct chip *chip, const struct core *core, uint32_t leaf,
+		     uint32_t subleaf, uint32_t words[4]);
 /* Never NULL: an event that the model does not know is of EVENT_NONE. */
 const struct event *core_event(const struct core *core, uint64_t evtsel);
 

@@ -26,6 +26,7 @@
 	X(masked)	/* PMIs lost because LVTPC was masked */ \
 	X(late_records)	/* records written after their counter had stopped */ \
 	X(late_pmis)	/* PMIs delivered after their counter had stopped */ \
+	X(disarmed)	/* counters that lost a record to a stop: see the knob */ \
 	X(foreign_nmis) \
 	X(msr_writes)	/* to the PMU's registers */ \
 	X(user_insns) \
@@ -40,6 +41,10 @@
 	X(late_pmis)	/* chance that a threshold PMI waits a long while for a stop */ \
 	X(foreign_nmis)	/* chance of an NMI after a write to the PMU while PEBS is on */ \
 	X(suspend)	/* 1: a CPU that restarts wipes the boot CPU's PMU too, as in real sleep */ \
+	X(stop_disarms)	/* 1: a counter that is stopped between overflow and record never writes it */ \
+	X(no_records)	/* 1: counters overflow and write nothing */ \
+	X(kvm_guest)	/* 1: a chip of format 4 or 5 looks and behaves as it does under KVM */ \
+	X(coherence)	/* 1: loads may find their line modified by another CPU */ \
 	X(tolerate)	/* 1: violations are tallied but do not fail the run */
 
 #define MODEL_TALLY_ID(name)	TALLY_##name,
@@ -60,6 +65,8 @@ enum model_level {
 };
 
 #define MODEL_LINE_BYTES 64
+/* But with the knob "coherence", a line that another CPU has modified takes this many cycles. */
+#define MODEL_MODIFIED_LATENCY 120
 
 static inline enum model_level model_level(unsigned long address)
 {

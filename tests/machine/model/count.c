@@ -23,6 +23,30 @@ uint64_t counter_control(const struct pmu *pmu, unsigned int counter)
 	       (bits & BIT(32) ? EVTSEL_ADAPTIVE : 0);
 }
 
+/* CFG_C holds the low half of a negative number, or else 0. */
+uint64_t counter_reload_value(const struct pmu *pmu, unsigned int counter)
+{
+	uint64_t low = pmu->cfg_c[counter] & CFG_C_RELOAD;
+
+	return low ? (low | ~CFG_C_RELOAD) & COUNTER_MASK : 0;
+}
+
+/* Each instruction takes a cycle, and no event comes twice in one. */
+static enum event_kind apply_counter_mask(enum event_kind kind, uint64_t evtsel)
+{
+	unsigned int least = FIELD(evtsel, 31, 24);
+	bool always = least == 1 && kind == EVENT_INSN, never = least > 1 || kind == EVENT_NONE;
+
+	if (!least)
+		return evtsel & EVTSEL_EDGE && kind == EVENT_INSN ? EVENT_NONE : kind;
+	if (evtsel & EVTSEL_EDGE)
+		return always || never ? EVENT_NONE : kind;
+	/* The cycles without a rarer event are taken for all cycles. */
+	if (evtsel & EVTSEL_INVERT)
+		return always ? EVENT_NONE : EVENT_INSN;
+	return never ? EVENT_NONE : kind;
+}
+
 static enum event_kind counter_kind(const struct cpu *cpu, unsigned int counter)
 {
 	const struct pmu *pmu = &cpu->pmu;
@@ -37,15 +61,37 @@ static enum event_kind counter_kind(const struct cpu *cpu, unsigned int counter)
 	if (kind == EVENT_SOURCED_STORE && cpu->core->flags & CORE_PRECISE_STORE &&
 	    !(pmu->pebs_enable & PEBS_ENABLE_STORES))
 		return EVENT_NONE;
-	return kind;
+	if (kind == EVENT_FRONTEND)
+		kind = pmu->frontend ? EVENT_MISPREDICT : EVENT_NONE;
+	return apply_counter_mask(kind, pmu->evtsel[counter]);
+}
+
+/*
+ * KVM has the host's perf choose a counter: a fixed one if the event has one, or else the lowest
+ * that is free. It does not run a precise event for which that is not the guest's own choice.
+ */
+static uint64_t cross_mapped(const struct cpu *cpu)
+{
+	uint64_t counters = 0, next = 0;
+
+	for_each_bit(i, cpu->core->counters & cpu->pmu.global_ctrl & GENERAL_COUNTERS) {
+		uint64_t evtsel = cpu->pmu.evtsel[i];
+		uint64_t event = evtsel & (BITS(15, 0) | EVTSEL_EDGE | BITS(31, 23));
+
+		if (evtsel & EVTSEL_EN && (event == 0x00c0 || event == 0x003c || i != next++))
+			counters |= BIT(i);
+	}
+	return counters & cpu->pmu.pebs_enable;
 }
 
 /* Works out who counts what, after a register has changed. Settle before the change. */
 void count_update(struct cpu *cpu)
 {
 	struct pmu *pmu = &cpu->pmu;
-	uint64_t memory = 0;
+	uint64_t memory = 0, enabled = pmu->global_ctrl;
 
+	if (knob(KNOB_kvm_guest))
+		enabled &= ~cross_mapped(cpu);
 	pmu->running = 0;
 	pmu->precise = pmu->pebs_enable & cpu->core->pebs_counters;
 	memset(pmu->of_kind, 0, sizeof(pmu->of_kind));
@@ -55,7 +101,7 @@ void count_update(struct cpu *cpu)
 
 		if (pmu->cfg_c[i] & CFG_C_ENABLE)
 			pmu->precise |= BIT(i);
-		if (!(control & EVTSEL_EN) || !(pmu->global_ctrl & BIT(i)))
+		if (!(control & EVTSEL_EN) || !(enabled & BIT(i)))
 			continue;
 		pmu->running |= BIT(i);
 		pmu->of_kind[counter_kind(cpu, i)] |= BIT(i);
@@ -63,6 +109,10 @@ void count_update(struct cpu *cpu)
 		pmu->in_ring[KERNEL] |= control & EVTSEL_OS ? BIT(i) : 0;
 	}
 	pmu->armed &= pmu->precise;
+	if (knob(KNOB_stop_disarms)) {
+		tally(cpu, TALLY_disarmed, __builtin_popcountll(pmu->armed & ~pmu->running));
+		pmu->armed &= pmu->running;
+	}
 	for (enum event_kind kind = EVENT_LOAD; kind <= EVENT_SOURCED_STORE; kind++)
 		memory |= pmu->of_kind[kind];
 	for (enum ring ring = 0; ring < RINGS; ring++)
@@ -105,6 +155,17 @@ static void add_events(struct cpu *cpu, uint64_t counters, uint64_t events)
 	}
 }
 
+static void reload_dependants(struct cpu *cpu, unsigned int overflowed)
+{
+	for_each_bit(i, cpu->core->reloadable_counters) {
+		if (!(cpu->pmu.cfg_b[i] & BIT(overflowed)))
+			continue;
+		count_settle(cpu);
+		cpu->pmu.count[i] = counter_reload_value(&cpu->pmu, i);
+		cpu_attend(cpu);
+	}
+}
+
 /* An overflow arms PEBS, and the next event triggers it. */
 static void count_event(struct cpu *cpu, uint64_t counters, const struct retired *insn)
 {
@@ -122,6 +183,7 @@ static void count_event(struct cpu *cpu, uint64_t counters, const struct retired
 			pmu->armed |= BIT(i);
 		else if (counter_control(pmu, i) & EVTSEL_INT)
 			pmi_raise(cpu, BIT(i));
+		reload_dependants(cpu, i);
 	}
 	if (triggered) {
 		pmu->armed &= ~triggered;
@@ -151,7 +213,7 @@ void count_settle(struct cpu *cpu)
 static bool watches_branches(const struct cpu *cpu, enum ring ring)
 {
 	return counters_of(cpu, EVENT_BRANCH, ring) || counters_of(cpu, EVENT_MISPREDICT, ring) ||
-	       lbr_enabled(cpu, ring);
+	       counters_of(cpu, EVENT_TAKEN_BRANCH, ring) || lbr_enabled(cpu, ring);
 }
 
 static void set_limits(struct cpu *cpu)
@@ -170,6 +232,20 @@ static void set_limits(struct cpu *cpu)
 	}
 }
 
+/* Where the pending branch went; 0 if an interrupt hides that, or a fault kept it from running. */
+static uint64_t branch_destination(struct cpu *cpu, enum ring ring_now)
+{
+	uint64_t ip;
+	bool faulted;
+
+	if (ring_now == cpu->branch.ring)
+		return *cpu->guest.rip;
+	if (ring_now == USER)
+		return 0;
+	ip = guest_interrupted_ip(&cpu->guest, &faulted);
+	return faulted && ip >= cpu->branch.block_start && ip <= cpu->branch.retired.ip ? 0 : ip;
+}
+
 /* The predictor is static: it expects backward branches to be taken, and forward ones not. */
 static void retire_branch(struct cpu *cpu, enum ring ring_now)
 {
@@ -179,18 +255,19 @@ static void retire_branch(struct cpu *cpu, enum ring ring_now)
 	uint64_t following = retired->next_ip, target = following + insn->displacement;
 	uint64_t counters =
 		counters_of(cpu, EVENT_INSN, ring) | counters_of(cpu, EVENT_BRANCH, ring);
-	uint64_t here = *cpu->guest.rip;
+	uint64_t here = branch_destination(cpu, ring_now);
 	bool conditional = insn->kind == INSN_CONDITIONAL, mispredicted = false;
 
 	cpu->branch.pending = false;
-	/* An interrupt or a fault may have come between, and then hides the way that it went. */
-	if (is_direct_branch(insn->kind) ? here == target || here == following : ring_now == ring) {
+	if (is_direct_branch(insn->kind) ? here == target || here == following : here) {
 		bool taken = !conditional || here == target;
 
 		retired->next_ip = here;
 		mispredicted = conditional && taken != (insn->displacement < 0);
-		if (taken)
+		if (taken) {
 			lbr_record(cpu, mispredicted);
+			counters |= counters_of(cpu, EVENT_TAKEN_BRANCH, ring);
+		}
 	} else if (is_direct_branch(insn->kind)) {
 		retired->next_ip = target;
 	}
@@ -232,6 +309,7 @@ static void count_insns(struct cpu *cpu, const struct block *block, enum ring ri
 	cpu->branch.pending = true;
 	cpu->branch.ring = ring;
 	cpu->branch.insn = block->last;
+	cpu->branch.block_start = *cpu->guest.rip;
 	cpu->branch.retired = block_insn(cpu, block, straight);
 }
 
@@ -241,6 +319,8 @@ void count_block(struct cpu *cpu, const struct block *block, enum ring ring)
 	count_settle(cpu);
 	if (cpu->branch.pending)
 		retire_branch(cpu, ring);
+	if (cpu->far_branch)
+		lbr_end_far(cpu, ring);
 	count_insns(cpu, block, ring);
 	cpu->insns[ring] += block->count;
 	note_insns(cpu, ring);
@@ -259,9 +339,9 @@ void count_access(struct cpu *cpu, enum ring ring, bool store, const struct reti
 		counters = of_kind[EVENT_STORE] | of_kind[EVENT_SOURCED_STORE];
 	} else {
 		counters = of_kind[EVENT_LOAD];
-		if (model_latency(insn->address) > cpu->pmu.load_latency)
+		if (load_latency(insn) > cpu->pmu.load_latency)
 			counters |= of_kind[EVENT_SLOW_LOAD];
-		if (model_level(insn->address) == MODEL_DRAM)
+		if (model_level(insn->address) == MODEL_DRAM && !insn->modified)
 			counters |= of_kind[EVENT_L3_MISS];
 	}
 	count_event(cpu, counters & cpu->pmu.in_ring[ring], insn);

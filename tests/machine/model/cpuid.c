@@ -5,13 +5,8 @@
 #define LEAF_LIMIT	  0x0
 #define LEAF_SIGNATURE	  0x1
 #define LEAF_FEATURES	  0x7
-#define LEAF_PMU	  0xa
-#define LEAF_TSC	  0x15
-#define LEAF_CORE_TYPE	  0x1a
-#define LEAF_LBR	  0x1c
-#define LEAF_EXTENDED_PMU 0x23
+#define LEAF_TSC 0x15
 
-#define STEPPING 4
 /* The rate of QEMU's APIC timer. */
 #define CRYSTAL_MHZ 1000
 
@@ -28,10 +23,10 @@ static void answer(struct cpu *cpu, uint32_t eax, uint32_t ebx, uint32_t ecx, ui
 static void correct_signature(struct cpu *cpu)
 {
 	uint64_t *regs = cpu->guest.regs;
-	unsigned int model = machine.chip->model;
 
-	regs[RAX] = machine.signature ?: model >> 4 << 16 | 6 << 8 | (model & 0xf) << 4 | STEPPING;
+	regs[RAX] = machine.signature ?: machine.chip->signature;
 	regs[RCX] |= BIT(15); /* PERF_CAPABILITIES */
+	regs[RCX] |= knob(KNOB_kvm_guest) ? BIT(31) : 0;
 	if (cpu->core->pebs_counters) {
 		regs[RCX] |= BIT(2);  /* the debug store's 64-bit layout */
 		regs[RDX] |= BIT(21); /* the debug store */
@@ -52,64 +47,32 @@ static void correct_features(struct cpu *cpu, uint32_t subleaf)
 	}
 }
 
-/* On a hybrid, this leaf shows only the counters that all cores have. */
-static void describe_pmu(struct cpu *cpu)
+static uint32_t highest_leaf(const struct chip *chip)
 {
-	const struct chip *chip = machine.chip;
-	uint64_t common = chip->core->counters & (chip->small_core ?: chip->core)->counters;
-	uint32_t fixed = common >> FIXED0;
-	uint32_t eax = chip->version | __builtin_popcount(common) << 8 | COUNTER_BITS << 16;
-	uint32_t edx = __builtin_ctz(~fixed) | COUNTER_BITS << 5;
-
-	if (chip->version < 5)
-		answer(cpu, eax | 7 << 24, 0, 0, edx);
-	else
-		answer(cpu, eax | 8 << 24, 0, fixed, edx | BIT(15)); /* no AnyThread */
+	if (chip->extended_leaf)
+		return 0x23;
+	if (chip->lbr == LBR_ARCHITECTURAL)
+		return 0x20;
+	return chip->version >= 5 ? 0x1b : 0x16;
 }
 
-static void describe_extended_pmu(struct cpu *cpu, uint32_t subleaf)
-{
-	const struct core *core = cpu->core;
-	bool architectural = chip_is_architectural(machine.chip);
-	uint32_t subleaves = BITS(1, 0) | (architectural ? BITS(5, 4) : 0);
-
-	if (subleaf == 0) /* EBX: UMASK2 and EQ */
-		answer(cpu, subleaves, machine.chip->version >= 6 ? BITS(1, 0) : 0, 0, 0);
-	else if (subleaf == 1)
-		answer(cpu, core->counters, core->counters >> FIXED0, 0, 0);
-	else if (subleaf == 4 && architectural)
-		answer(cpu, 0, CFG_C_GROUPS >> 32, 0, 0);
-	else if (subleaf == 5 && architectural)
-		answer(cpu, core->pebs_counters, core->pdist_counters,
-		       core->pebs_counters >> FIXED0, core->pdist_counters >> FIXED0);
-}
-
-/* QEMU is started with every leaf up to LEAF_EXTENDED_PMU, and answers unknown ones with zeros. */
+/* QEMU is started with every leaf up to 0x23, and answers unknown ones with zeros. */
 void cpuid_correct(struct cpu *cpu, uint32_t leaf, uint32_t subleaf)
 {
-	const struct chip *chip = machine.chip;
-	const struct core *core = cpu->core;
+	uint32_t words[4];
 
 	if (control_leaf(cpu, leaf, subleaf))
 		return;
-	if (leaf == LEAF_LIMIT && !chip->extended_leaf)
-		cpu->guest.regs[RAX] = chip->lbr == LBR_ARCHITECTURAL ? 0x20 : 0x16;
+	if (leaf == LEAF_LIMIT)
+		cpu->guest.regs[RAX] = highest_leaf(machine.chip);
 	else if (leaf == LEAF_SIGNATURE)
 		correct_signature(cpu);
 	else if (leaf == LEAF_FEATURES)
 		correct_features(cpu, subleaf);
-	else if (leaf == LEAF_PMU)
-		describe_pmu(cpu);
 	/* Linux would measure both clocks, which goes far wrong on a busy host. Halves fit its
 	 * sums. */
 	else if (leaf == LEAF_TSC)
 		answer(cpu, CRYSTAL_MHZ / 2, machine.tsc_mhz / 2, CRYSTAL_MHZ * 1000000, 0);
-	else if (leaf == LEAF_CORE_TYPE && (chip->small_core || core->flags & CORE_ATOM))
-		answer(cpu, (core->flags & CORE_ATOM ? 0x20 : 0x40) << 24 | core->native_model, 0,
-		       0, 0);
-	/* Depths of 8, 16 and 32; all three filters; mispredictions, cycles and branch types. */
-	else if (leaf == LEAF_LBR && chip->lbr == LBR_ARCHITECTURAL)
-		answer(cpu, 0xb, BITS(2, 0), BITS(2, 0), 0);
-	else if (leaf == LEAF_EXTENDED_PMU && chip->extended_leaf)
-		describe_extended_pmu(cpu, subleaf);
+	else if (leaves_describe(machine.chip, cpu->core, leaf, subleaf, words))
+		answer(cpu, words[0], words[1], words[2], words[3]);
 }

@@ -13,9 +13,14 @@ static bool is_prefix(uint8_t byte)
 	return (byte & 0xf0) == 0x40 || memchr(legacy, byte, sizeof(legacy));
 }
 
-static enum insn_kind two_byte_kind(uint8_t opcode)
+static enum insn_kind two_byte_kind(uint8_t opcode, uint8_t next)
 {
 	switch (opcode) {
+	case 0x05:
+	case 0x07:
+		return INSN_FAR;
+	case 0x21:
+		return (next >> 3 & 7) == 6 ? INSN_READ_DR6 : INSN_OTHER;
 	case 0x30:
 		return INSN_WRMSR;
 	case 0x32:
@@ -31,18 +36,20 @@ static enum insn_kind two_byte_kind(uint8_t opcode)
 	}
 }
 
-static enum insn_kind kind_of(uint8_t opcode, uint8_t next)
+static enum insn_kind kind_of(uint8_t opcode, uint8_t next, uint8_t third)
 {
 	unsigned int extension = next >> 3 & 7;
 
 	switch (opcode) {
 	case 0x0f:
-		return two_byte_kind(next);
+		return two_byte_kind(next, third);
 	case 0x70 ... 0x7f:
 	case 0xe0 ... 0xe3:
 		return INSN_CONDITIONAL;
 	case 0xc2 ... 0xc3:
 		return INSN_RETURN;
+	case 0xcf:
+		return INSN_FAR;
 	case 0xe8:
 		return INSN_CALL;
 	case 0xe9:
@@ -65,7 +72,7 @@ struct insn decode(const uint8_t *code, size_t size)
 		code++;
 	if (!size)
 		return insn;
-	insn.kind = kind_of(code[0], size > 1 ? code[1] : 0);
+	insn.kind = kind_of(code[0], size > 1 ? code[1] : 0, size > 2 ? code[2] : 0);
 	if (!is_direct_branch(insn.kind))
 		return insn;
 	/* The displacement ends the instruction. */

@@ -17,6 +17,8 @@ enum insn_kind {
 	INSN_INDIRECT_CALL,
 	INSN_CALL,
 	INSN_RETURN,
+	INSN_FAR, /* SYSCALL, SYSRET and IRET: for the branch records alone */
+	INSN_READ_DR6,
 	INSN_CPUID,
 	INSN_RDMSR,
 	INSN_WRMSR,

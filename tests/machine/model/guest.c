@@ -164,6 +164,15 @@ const char *guest_access(struct guest *guest, uint64_t address, void *data, size
 	return NULL;
 }
 
+/* The CPU aligns the stack to 16 bytes, and pushes five words and perhaps an error code. */
+uint64_t guest_interrupted_ip(struct guest *guest, bool *faulted)
+{
+	uint64_t ip, top = guest->regs[RSP];
+
+	*faulted = top % 16 == 0;
+	return guest_access(guest, top + *faulted * sizeof(ip), &ip, sizeof(ip), false) ? 0 : ip;
+}
+
 void guest_write_physical(uint64_t address, void *data, size_t size)
 {
 	cpu_physical_memory_rw(address, data, size, true);

@@ -48,6 +48,12 @@ void guest_set_edx_eax(struct guest *guest, uint64_t value);
 uint64_t guest_ip(const struct guest *guest, uint64_t page_offset);
 uint64_t guest_tsc(void);
 
+/*
+ * At the start of a handler: the address that it will return to, and whether that is the one of an
+ * instruction that faulted. 0 if the stack cannot be read.
+ */
+uint64_t guest_interrupted_ip(struct guest *guest, bool *faulted);
+
 /* Leave the running block, to go on at @ip or to raise #GP there. */
 _Noreturn void guest_jump(struct guest *guest, uint64_t ip);
 _Noreturn void guest_protection_fault(struct guest *guest, uint64_t ip);

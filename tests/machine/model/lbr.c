@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Last branch records, legacy and architectural. Far branches are left out. */
+/* Last branch records, legacy and architectural. The entries to interrupts are left out. */
 #include "model.h"
 
 #define DEBUGCTL_LBR	    BIT(0)
@@ -17,6 +17,8 @@
 #define CTL_CALL_STACK BIT(3)
 
 #define INFO_ONE_CYCLE	  1
+#define INFO_NO_COUNT 0xbad /* beside a clear valid bit */
+#define INFO_TYPE_OTHER UINT64_C(8)
 #define INFO_TYPE_SHIFT	  56
 #define INFO_CYCLES_VALID BIT(60)
 #define MISPREDICTED	  BIT(63)
@@ -27,6 +29,7 @@ static const struct {
 	[INSN_CONDITIONAL] = { BIT(2), BIT(16) },   [INSN_JUMP] = { BIT(7), BIT(17) },
 	[INSN_INDIRECT_JUMP] = { BIT(6), BIT(18) }, [INSN_CALL] = { BIT(3), BIT(19) },
 	[INSN_INDIRECT_CALL] = { BIT(4), BIT(20) }, [INSN_RETURN] = { BIT(5), BIT(21) },
+	[INSN_FAR] = { BIT(8), BIT(22) },
 };
 
 static bool is_architectural(void)
@@ -59,6 +62,12 @@ static bool passes_filter(uint64_t control, enum insn_kind kind)
 				    !(control & filter_bits[kind].select);
 }
 
+static void push(struct cpu *cpu, struct lbr_entry entry)
+{
+	cpu->pmu.lbr_top = (cpu->pmu.lbr_top + 1) % cpu->lbr_depth;
+	*lbr_by_age(cpu, 0) = entry;
+}
+
 /* Notes that cpu->branch was taken. */
 void lbr_record(struct cpu *cpu, bool mispredicted)
 {
@@ -81,8 +90,37 @@ void lbr_record(struct cpu *cpu, bool mispredicted)
 		entry.info = flag | INFO_ONE_CYCLE;
 	if (is_architectural())
 		entry.info |= INFO_CYCLES_VALID | (uint64_t)kind << INFO_TYPE_SHIFT;
-	pmu->lbr_top = (pmu->lbr_top + 1) % cpu->lbr_depth;
-	*lbr_by_age(cpu, 0) = entry;
+	push(cpu, entry);
+}
+
+void lbr_begin_far(struct cpu *cpu, uint64_t from)
+{
+	if (!lbr_enabled(cpu, USER) && !lbr_enabled(cpu, KERNEL))
+		return;
+	cpu->far_branch = from;
+	cpu_attend(cpu);
+}
+
+/* The filter goes by the ring in which a branch ends, so the kernel shows in a user's records. */
+void lbr_end_far(struct cpu *cpu, enum ring ring)
+{
+	struct lbr_entry entry = { cpu->far_branch, *cpu->guest.rip, INFO_ONE_CYCLE };
+
+	cpu->far_branch = 0;
+	if (!lbr_enabled(cpu, ring) || !passes_filter(cpu->pmu.lbr_control, INSN_FAR))
+		return;
+	if (machine.chip->lbr == LBR_FLAGS)
+		entry.from &= ~MISPREDICTED;
+	if (is_architectural())
+		entry.info = INFO_TYPE_OTHER << INFO_TYPE_SHIFT | INFO_NO_COUNT;
+	push(cpu, entry);
+}
+
+void lbr_debug_exception(struct cpu *cpu)
+{
+	cpu->pmu.debugctl &= ~DEBUGCTL_LBR;
+	if (is_architectural())
+		cpu->pmu.lbr_control &= ~CTL_ENABLE;
 }
 
 /* Called for each PMI. */

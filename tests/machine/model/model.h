@@ -16,15 +16,16 @@
 #define MAX_CPUS	 64
 #define MAX_COUNTERS	 48
 #define MAX_LBRS	 32
-#define MAX_RECORD_WORDS 192
-#define COUNTER_BITS	 48
+#define MAX_RECORD_WORDS 224
 #define COUNTER_MASK	 BITS(COUNTER_BITS - 1, 0)
 
 #define EVTSEL_USR	BIT(16)
 #define EVTSEL_OS	BIT(17)
+#define EVTSEL_EDGE BIT(18)
 #define EVTSEL_INT	BIT(20)
 #define EVTSEL_ANY	BIT(21)
 #define EVTSEL_EN	BIT(22)
+#define EVTSEL_INVERT BIT(23)
 #define EVTSEL_ADAPTIVE BIT(34)
 
 #define STATUS_METRICS	  BIT(48)
@@ -43,11 +44,16 @@
 
 /* Architectural PEBS. A record's header names its groups by the same bits as CFG_C. */
 #define CFG_C_RELOAD BITS(31, 0)
+#define CFG_C_ALLOW BIT(35) /* this counter's value may go into snapshots */
+#define CFG_C_GENERAL BIT(36)
+#define CFG_C_FIXED BIT(37)
+#define CFG_C_METRICS BIT(38)
+#define CFG_C_SNAPSHOT (CFG_C_GENERAL | CFG_C_FIXED | CFG_C_METRICS)
 #define CFG_C_LBR    BITS(41, 40)
 #define CFG_C_XMM    BIT(49)
 #define CFG_C_GPRS   BIT(61)
 #define CFG_C_MEMORY BIT(62)
-#define CFG_C_GROUPS (CFG_C_LBR | CFG_C_XMM | CFG_C_GPRS | CFG_C_MEMORY)
+#define CFG_C_GROUPS (CFG_C_SNAPSHOT | CFG_C_LBR | CFG_C_XMM | CFG_C_GPRS | CFG_C_MEMORY)
 #define CFG_C_ENABLE BIT(63)
 
 #define INDEX_OFFSET	BITS(26, 4)
@@ -73,6 +79,7 @@ struct retired {
 	uint64_t ip;
 	uint64_t next_ip;
 	uint64_t address; /* of its data */
+	bool modified; /* by another CPU */
 };
 
 struct record {
@@ -89,9 +96,9 @@ struct lbr_entry {
 struct pmu {
 	uint64_t count[MAX_COUNTERS];
 	uint64_t evtsel[FIXED0];
-	uint64_t cfg_c[MAX_COUNTERS];
+	uint64_t cfg_b[MAX_COUNTERS], cfg_c[MAX_COUNTERS];
 	uint64_t fixed_ctrl, global_ctrl, status, metrics, debugctl;
-	uint64_t pebs_enable, data_cfg, load_latency, ds_area, pebs_base, pebs_index;
+	uint64_t pebs_enable, data_cfg, load_latency, frontend, ds_area, pebs_base, pebs_index;
 	uint64_t lbr_control, lbr_top;
 	struct lbr_entry lbr[MAX_LBRS];
 
@@ -123,7 +130,9 @@ struct cpu {
 		enum ring ring;
 		struct insn insn;
 		struct retired retired;
+		uint64_t block_start;
 	} branch;
+	uint64_t far_branch; /* the address of one that the branch records wait for, or 0 */
 	/* QEMU runs CPUID and RDMSR itself; the model then corrects the result. */
 	struct {
 		bool pending;
@@ -170,6 +179,14 @@ static inline void cpu_attend(struct cpu *cpu)
 	cpu->limit[KERNEL] = 0;
 }
 
+static inline unsigned int load_latency(const struct retired *insn)
+{
+	return insn->modified ? MODEL_MODIFIED_LATENCY : model_latency(insn->address);
+}
+
+/* coherence.c */
+bool coherence_access(const struct cpu *cpu, uint64_t address, bool store);
+
 /* control.c */
 bool control_option(const char *name, unsigned int value);
 bool control_leaf(struct cpu *cpu, uint32_t leaf, uint32_t argument);
@@ -184,6 +201,7 @@ bool options_apply(int argc, char **argv);
 
 /* count.c */
 uint64_t counter_control(const struct pmu *pmu, unsigned int counter);
+uint64_t counter_reload_value(const struct pmu *pmu, unsigned int counter);
 void count_settle(struct cpu *cpu);
 void count_update(struct cpu *cpu);
 void count_reset(struct cpu *cpu, bool power_lost);
@@ -216,6 +234,7 @@ void pebs_poll(struct cpu *cpu, bool touched);
 /* record.c */
 void record_build(struct cpu *cpu, uint64_t counters, const struct retired *insn,
 		  struct record *record);
+void record_land_late(const struct cpu *cpu, struct record *record);
 
 /* pmi.c */
 void pmi_raise(struct cpu *cpu, uint64_t cause);
@@ -228,6 +247,9 @@ void pmi_disturb(struct cpu *cpu);
 bool lbr_enabled(const struct cpu *cpu, enum ring ring);
 struct lbr_entry *lbr_by_age(struct cpu *cpu, unsigned int age);
 void lbr_record(struct cpu *cpu, bool mispredicted);
+void lbr_begin_far(struct cpu *cpu, uint64_t from);
+void lbr_end_far(struct cpu *cpu, enum ring ring);
+void lbr_debug_exception(struct cpu *cpu);
 void lbr_freeze(struct cpu *cpu);
 
 #endif

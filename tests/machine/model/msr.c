@@ -24,6 +24,7 @@ enum {
 	MSR_PEBS_BASE = 0x3f4,
 	MSR_PEBS_INDEX = 0x3f5,
 	MSR_PEBS_LD_LAT = 0x3f6,
+	MSR_PEBS_FRONTEND = 0x3f7,
 	MSR_A_PMC0 = 0x4c1,
 	MSR_DS_AREA = 0x600,
 	MSR_LBR_FROM0 = 0x680,
@@ -71,6 +72,12 @@ static bool has_full_width_writes(const struct cpu *cpu)
 	return !(cpu->core->flags & CORE_NARROW_WRITES);
 }
 
+/* KVM hides adaptive records, and with them PEBS on fixed counters. */
+static bool has_baseline(void)
+{
+	return machine.chip->format >= 4 && !knob(KNOB_kvm_guest);
+}
+
 static uint64_t capabilities(const struct cpu *cpu)
 {
 	const struct core *core = cpu->core;
@@ -78,7 +85,7 @@ static uint64_t capabilities(const struct cpu *cpu)
 
 	value |= core->pebs_counters ? BIT(6) | BIT(7) : 0; /* trap-like, with registers */
 	value |= has_full_width_writes(cpu) ? BIT(13) : 0;
-	value |= machine.chip->format >= 4 ? BIT(14) : 0; /* baseline */
+	value |= has_baseline() ? BIT(14) : 0;
 	value |= core->flags & CORE_METRICS ? BIT(15) : 0;
 	value |= core->flags & CORE_RETIRE_LATENCY ? BIT(17) : 0;
 	return value;
@@ -95,7 +102,7 @@ static uint64_t evtsel_bits(void)
 
 	if (machine.chip->version >= 5)
 		bits &= ~EVTSEL_ANY;
-	if (machine.chip->format >= 4)
+	if (has_baseline())
 		bits |= EVTSEL_ADAPTIVE;
 	if (machine.chip->version >= 6)
 		bits |= BIT(36) | BITS(47, 40); /* EQ and UMASK2 */
@@ -106,7 +113,7 @@ static uint64_t fixed_ctrl_bits(const struct core *core)
 {
 	uint64_t each = machine.chip->version >= 5 ? 0xb : 0xf, bits = 0;
 
-	if (machine.chip->format >= 4)
+	if (has_baseline())
 		each |= BIT(32);
 	for_each_bit(i, core->counters >> FIXED0)
 		bits |= each << 4 * i;
@@ -129,7 +136,7 @@ static uint64_t status_bits(const struct core *core)
 
 static uint64_t pebs_enable_bits(const struct core *core)
 {
-	uint64_t bits = core->pebs_counters;
+	uint64_t bits = core->pebs_counters & (has_baseline() ? UINT64_MAX : GENERAL_COUNTERS);
 
 	if (machine.chip->version < 5 && core->flags & CORE_LOAD_LATENCY)
 		bits |= core->pebs_counters * PEBS_ENABLE_LATENCY(0);
@@ -146,11 +153,20 @@ static uint64_t data_cfg_bits(const struct core *core)
 	return bits;
 }
 
+static uint64_t cfg_c_bits(const struct core *core)
+{
+	uint64_t groups = CFG_C_GROUPS & ~(core->flags & CORE_METRICS ? 0 : CFG_C_METRICS);
+
+	return CFG_C_RELOAD |
+	       (chip_is_architectural(machine.chip) ? CFG_C_ALLOW | groups | CFG_C_ENABLE : 0);
+}
+
 static struct msr find_v6_counter_msr(struct cpu *cpu, unsigned int first, unsigned int offset)
 {
 	struct pmu *pmu = &cpu->pmu;
 	unsigned int counter = first + offset / V6_STRIDE;
 	bool exists = machine.chip->version >= 6 && cpu->core->counters & BIT(counter);
+	bool reloadable = cpu->core->reloadable_counters & BIT(counter);
 
 	switch (offset % V6_STRIDE) {
 	case 0:
@@ -158,11 +174,11 @@ static struct msr find_v6_counter_msr(struct cpu *cpu, unsigned int first, unsig
 	case 1:
 		return msr_if(exists && counter < FIXED0, &pmu->evtsel[counter % FIXED0],
 			      evtsel_bits());
-	case 3:
-		return msr_if(exists && chip_is_architectural(machine.chip), &pmu->cfg_c[counter],
-			      CFG_C_RELOAD | CFG_C_GROUPS | CFG_C_ENABLE);
+	case 2:
+		return msr_if(reloadable, &pmu->cfg_b[counter], cpu->core->reloadable_counters);
 	default:
-		return msr_if(false, NULL, 0);
+		return msr_if(reloadable || (exists && chip_is_architectural(machine.chip)),
+			      &pmu->cfg_c[counter], cfg_c_bits(cpu->core));
 	}
 }
 
@@ -239,7 +255,7 @@ static struct msr find_pebs_msr(struct cpu *cpu, uint32_t number)
 	case MSR_PEBS_ENABLE:
 		return msr_if(has_ds_pebs(cpu), &pmu->pebs_enable, pebs_enable_bits(core));
 	case MSR_PEBS_DATA_CFG:
-		return msr_if(chip_is_adaptive(machine.chip), &pmu->data_cfg, data_cfg_bits(core));
+		return msr_if(chip_is_adaptive(machine.chip) && has_baseline(), &pmu->data_cfg, data_cfg_bits(core));
 	case MSR_PEBS_BASE:
 		return msr_if(architectural, &pmu->pebs_base, BITS(51, 12) | BITS(3, 0));
 	case MSR_PEBS_INDEX:
@@ -247,6 +263,8 @@ static struct msr find_pebs_msr(struct cpu *cpu, uint32_t number)
 			      INDEX_OFFSET | INDEX_FULL | INDEX_INTERRUPT | INDEX_THRESHOLD);
 	case MSR_PEBS_LD_LAT:
 		return msr_if(core->flags & CORE_LOAD_LATENCY, &pmu->load_latency, BITS(15, 0));
+	case MSR_PEBS_FRONTEND:
+		return msr_if(core->frontend_bits, &pmu->frontend, core->frontend_bits);
 	case MSR_DS_AREA:
 		return msr_if(core->pebs_counters, &pmu->ds_area, UINT64_MAX);
 	default:

@@ -109,9 +109,7 @@ static void reload(struct cpu *cpu, unsigned int counter)
 	struct pmu *pmu = &cpu->pmu;
 	unsigned int first_fixed_slot = machine.chip->format >= 5 ? 32 : 8;
 	unsigned int slot = counter < FIXED0 ? counter : first_fixed_slot + counter - FIXED0;
-	/* CFG_C holds the low half of a negative number, or else 0. */
-	uint64_t value =
-		pmu->cfg_c[counter] & CFG_C_RELOAD ? pmu->cfg_c[counter] | ~CFG_C_RELOAD : 0;
+	uint64_t value = counter_reload_value(pmu, counter);
 
 	if (!chip_is_architectural(machine.chip) &&
 	    !access_linear(cpu, pmu->ds_area + DS_RESET + slot * sizeof(value), &value,
@@ -130,7 +128,7 @@ void pebs_assist(struct cpu *cpu, uint64_t counters, const struct retired *insn)
 	struct buffer buffer;
 
 	write_late_record(cpu);
-	if (!find_buffer(cpu, &buffer))
+	if (knob(KNOB_no_records) || !find_buffer(cpu, &buffer))
 		return;
 	record_build(cpu, counters, insn, &record);
 	if (buffer.index + record.size < MIN(buffer.threshold, buffer.end) &&
@@ -148,6 +146,7 @@ void pebs_stopped(struct cpu *cpu, uint64_t counters)
 
 	if (!pmu->late_record.size || !(pmu->late_record.counters & counters))
 		return;
+	record_land_late(cpu, &pmu->late_record);
 	pmu->late_record_due = cpu_time(cpu) + random_below(cpu, knob(KNOB_skid) + UINT64_C(1));
 	pebs_poll(cpu, false);
 }

@@ -151,12 +151,25 @@ static void on_special_insn(unsigned int index G_GNUC_UNUSED, void *data)
 	}
 }
 
+static void on_lbr_insn(unsigned int index G_GNUC_UNUSED, void *data)
+{
+	struct cpu *cpu = running_cpu();
+	union site site = { data };
+
+	if (site.kind == INSN_FAR)
+		lbr_begin_far(cpu, guest_ip(&cpu->guest, site.page_offset));
+	else /* Plugins are not told of exceptions, but the handler of this one starts so. */
+		lbr_debug_exception(cpu);
+}
+
 static void on_access(unsigned int index G_GNUC_UNUSED, uint32_t info, uint64_t address, void *data)
 {
 	struct cpu *cpu = running_cpu();
 	union site site = { data };
 	struct retired insn;
 
+	insn.modified =
+		knob(KNOB_coherence) && coherence_access(cpu, address, qemu_plugin_mem_is_store(info));
 	if (!cpu->memory_counters[site.ring])
 		return;
 	insn.ip = guest_ip(&cpu->guest, site.page_offset);
@@ -246,6 +259,9 @@ static struct insn hook_insn(struct qemu_plugin_insn *insn, enum ring ring, enum
 	if (is_special(decoded.kind, ring))
 		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_special_insn,
 						       QEMU_PLUGIN_CB_RW_REGS, site.data);
+	if (decoded.kind == INSN_FAR || (decoded.kind == INSN_READ_DR6 && ring == KERNEL))
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_lbr_insn, QEMU_PLUGIN_CB_RW_REGS,
+						       site.data);
 	if (watch.active[ring])
 		qemu_plugin_register_vcpu_mem_cb(insn, on_access, QEMU_PLUGIN_CB_RW_REGS,
 						 QEMU_PLUGIN_MEM_RW, site.data);

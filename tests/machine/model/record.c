@@ -3,6 +3,7 @@
 #include "model.h"
 
 #define RETIRE_LATENCY UINT64_C(3)
+#define BASIC_BYTES UINT64_C(32)
 #define XMM_COUNT      16
 
 #define HEADER_64_BIT	  BIT(30)
@@ -39,7 +40,7 @@ static void describe_memory(struct builder *b)
 	const struct core *core = b->cpu->core;
 	const uint64_t *of_kind = b->cpu->pmu.of_kind;
 	uint64_t counters = b->record->counters, address = b->insn->address;
-	uint64_t latency = model_latency(address);
+	uint64_t latency = load_latency(b->insn);
 	bool slow_load = counters & of_kind[EVENT_SLOW_LOAD];
 	bool sourced_store = counters & of_kind[EVENT_SOURCED_STORE];
 	bool plain_store = counters & of_kind[EVENT_STORE];
@@ -48,7 +49,7 @@ static void describe_memory(struct builder *b)
 		return;
 	b->address = address;
 	if (slow_load || (sourced_store && !(core->flags & CORE_PRECISE_STORE))) {
-		b->source = core->sources[model_level(address)];
+		b->source = b->insn->modified ? core->modified_source : core->sources[model_level(address)];
 		b->latency =
 			core->flags & CORE_SPLIT_LATENCY ? latency << 32 | (latency + 2) : latency;
 	} else if (sourced_store || (plain_store && !(core->flags & CORE_ATOM))) {
@@ -98,10 +99,8 @@ static void put_lbrs(struct builder *b, unsigned int count)
 	}
 }
 
-static void put_counters(struct builder *b, uint64_t data_cfg)
+static void put_counters(struct builder *b, uint64_t counters)
 {
-	uint64_t counters = FIELD(data_cfg, 47, 32) | FIELD(data_cfg, 55, 48) << FIXED0;
-
 	put(b, counters);
 	put(b, 0); /* no metrics */
 	for_each_bit(i, counters)
@@ -125,15 +124,19 @@ static void build_fixed(struct builder *b)
 		put(b, guest_tsc());
 }
 
+static uint64_t adaptive_groups(const struct pmu *pmu, uint64_t counters)
+{
+	for_each_bit(i, counters)
+		if (counter_control(pmu, i) & EVTSEL_ADAPTIVE)
+			return pmu->data_cfg;
+	return 0;
+}
+
 static void build_adaptive(struct builder *b)
 {
-	const struct pmu *pmu = &b->cpu->pmu;
-	uint64_t groups = 0, *header;
+	uint64_t groups = adaptive_groups(&b->cpu->pmu, b->record->counters);
+	uint64_t *header = put(b, (uint32_t)groups);
 
-	for_each_bit(i, b->record->counters)
-		if (counter_control(pmu, i) & EVTSEL_ADAPTIVE)
-			groups = pmu->data_cfg;
-	header = put(b, (uint32_t)groups);
 	put(b, b->insn->ip);
 	put(b, b->record->counters);
 	put(b, guest_tsc());
@@ -150,7 +153,7 @@ static void build_adaptive(struct builder *b)
 	if (groups & DATA_CFG_LBR)
 		put_lbrs(b, FIELD(groups, 31, 24) + 1);
 	if (groups & DATA_CFG_COUNTERS)
-		put_counters(b, groups);
+		put_counters(b, FIELD(groups, 47, 32) | FIELD(groups, 55, 48) << FIXED0);
 	if (b->cpu->core->flags & CORE_RETIRE_LATENCY)
 		*header |= RETIRE_LATENCY << 32;
 	*header |= b->record->size << 48;
@@ -163,6 +166,17 @@ static void put_architectural_lbrs(struct builder *b, unsigned int code)
 	put(b, b->cpu->lbr_depth);
 	put_zeros(b, 3); /* the last exception */
 	put_lbrs(b, code == 3 ? b->cpu->lbr_depth : 8 * code);
+}
+
+static void put_architectural_counters(struct builder *b, uint64_t bits)
+{
+	uint64_t counters = 0;
+
+	for_each_bit(i, b->cpu->core->counters)
+		if (b->cpu->pmu.cfg_c[i] & CFG_C_ALLOW &&
+		    bits & (i < FIXED0 ? CFG_C_GENERAL : CFG_C_FIXED))
+			counters |= BIT(i);
+	put_counters(b, counters);
 }
 
 static void put_fragment(struct builder *b, uint64_t bits)
@@ -197,6 +211,8 @@ static void put_fragment(struct builder *b, uint64_t bits)
 	}
 	if (bits & CFG_C_LBR)
 		put_architectural_lbrs(b, FIELD(bits, 41, 40));
+	if (bits & CFG_C_SNAPSHOT)
+		put_architectural_counters(b, bits);
 	*header |= b->record->size - start;
 }
 
@@ -215,6 +231,15 @@ static void build_architectural(struct builder *b)
 	put_fragment(b, HEADER_64_BIT | HEADER_BASIC | HEADER_CONTINUED | early);
 	put_fragment(b, 0);
 	put_fragment(b, HEADER_64_BIT | (groups & ~early));
+}
+
+/* A record that lands after a stop has the groups that its counter asks for by then. */
+void record_land_late(const struct cpu *cpu, struct record *record)
+{
+	if (!chip_is_adaptive(machine.chip) || adaptive_groups(&cpu->pmu, record->counters))
+		return;
+	record->size = BASIC_BYTES;
+	record->word[0] = (record->word[0] & BITS(47, 32)) | BASIC_BYTES << 48;
 }
 
 void record_build(struct cpu *cpu, uint64_t counters, const struct retired *insn,
