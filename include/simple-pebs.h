@@ -176,12 +176,17 @@ struct simple_pebs_event {
  * @sample_type: PERF_SAMPLE_* fields. TIME is CLOCK_MONOTONIC_RAW, and never decreases in a ring.
  * @regs: for PERF_SAMPLE_REGS_INTR, as attr.sample_regs_intr, without segment registers
  * @branch_type: for PERF_SAMPLE_BRANCH_STACK, as attr.branch_sample_type: USER, KERNEL or both,
- *	and any of ANY, ANY_CALL, ANY_RETURN, IND_CALL, COND, IND_JUMP and CALL
+ *	and any of ANY, ANY_CALL, ANY_RETURN, IND_CALL, COND, IND_JUMP and CALL. A system call or an
+ *	interrupt counts as a call; the return from one that began in the kernel cannot be told
+ *	from its entry. Or else USER and CALL_STACK, for the calls that have not returned.
+ *	PERF_SAMPLE_CALLCHAIN needs that, and then holds only the sample's own place, as for
+ *	"perf record --call-graph lbr". NO_FLAGS, NO_CYCLES and HW_INDEX (always -1) may be added.
  * @ring_pages: the ring's data pages, a power of two
  * @watermark: the unread bytes that wake a reader, at most half the ring; 0 for a quarter
  * @buffer_size: the hardware buffer's bytes, a power of two from 16384 that holds at least 32
  *	records; 0 for the default
- * @budget_percent: pause while draining takes more than this share of the CPU; 0 for no limit
+ * @budget_percent: pause while sampling takes more than this share of the CPU; 0 for no limit.
+ *	Draining is timed, and the hardware is taken to need 250 ns for each record.
  */
 struct simple_pebs_setup {
 	__u32 size;
@@ -291,7 +296,7 @@ struct simple_pebs_raw {
  *	hardware wrote @drained - @shared records.
  * @written: samples put in the ring
  * @lost: samples dropped, by enum simple_pebs_loss
- * @buffer_full: the times that a counter was found stuck, as a full hardware buffer leaves it
+ * @buffer_full: the times that a counter was found stuck, as by a full hardware buffer
  * @missed: samples that the hardware did not take at those times, going by its counters
  * @interrupts: NMIs served
  * @drains: drains for any reason
@@ -301,11 +306,12 @@ struct simple_pebs_raw {
  * @paused_ns: time paused, by enum simple_pebs_pause
  * @unwritten: the part of @missed for which the hardware buffer had room
  * @repairs: the times that someone else was found to have changed the capture's registers
- * @rearmed: the times that a stop fell between an overflow and its record. That sample is taken
- *	up to @min_period events later.
+ * @rearmed: the times that a stop fell between an overflow and its record, and the counter was
+ *	not trusted to write it. That sample is taken @min_period events later.
  * @counting_ns: time for which the counters were meant to run: started, not paused, and in scope
  * @samples: those of @drained that are known to be of each event, by its index
- * @pending: what each event had counted towards its next sample at the last drain
+ * @pending: the occurrences of each event that have led to no sample, as of the last drain: those
+ *	on the way to the next, and those behind @unwritten
  */
 struct simple_pebs_stats {
 	__u32 size;
@@ -344,7 +350,8 @@ struct simple_pebs_stats {
  *
  * EALREADY	this file is already set up
  * EADDRINUSE	another file samples this CPU
- * EBUSY	perf, the NMI watchdog or the firmware is using the PMU
+ * EBUSY	perf, the NMI watchdog or the firmware is using the PMU; or a hypervisor is loaded
+ *		that enters its guests unannounced, which the kernel's log then names
  * ENODEV	the CPU is offline or does not exist
  * ERANGE	a period, a size or the budget is outside its limits; or, with the kernel sampled,
  *		the hardware buffer would fill within 32768 events

@@ -3,7 +3,7 @@
 #include "borrow.h"
 #include "compat.h"
 
-void borrow_msr(struct borrowed *borrowed, u32 msr, u64 value)
+void borrow_and_watch(struct borrowed *borrowed, u32 msr, u64 value, u64 watched)
 {
 	u64 old;
 
@@ -12,8 +12,31 @@ void borrow_msr(struct borrowed *borrowed, u32 msr, u64 value)
 		borrowed->failed = true;
 		return;
 	}
-	borrowed->saved[borrowed->count].msr = msr;
-	borrowed->saved[borrowed->count++].value = old;
+	/* A register may ignore some of its bits. */
+	if (watched)
+		rdmsrq(msr, value);
+	borrowed->saved[borrowed->count++] = (struct borrowed_msr){ msr, old, value, watched };
+}
+
+bool borrow_is_intact(const struct borrowed *borrowed)
+{
+	for (unsigned int i = 0; i < borrowed->count; i++) {
+		const struct borrowed_msr *saved = &borrowed->saved[i];
+		u64 value;
+
+		if (!saved->watched)
+			continue;
+		rdmsrq(saved->msr, value);
+		if ((value ^ saved->value) & saved->watched)
+			return false;
+	}
+	return true;
+}
+
+void borrow_renew(const struct borrowed *borrowed)
+{
+	for (unsigned int i = 0; i < borrowed->count; i++)
+		wrmsrq(borrowed->saved[i].msr, borrowed->saved[i].value);
 }
 
 void borrow_return(struct borrowed *borrowed, unsigned int keep)
@@ -21,7 +44,7 @@ void borrow_return(struct borrowed *borrowed, unsigned int keep)
 	while (borrowed->count > keep) {
 		borrowed->count--;
 		wrmsrq(borrowed->saved[borrowed->count].msr,
-		       borrowed->saved[borrowed->count].value);
+		       borrowed->saved[borrowed->count].old);
 	}
 	borrowed->failed = false;
 }

@@ -17,6 +17,7 @@
 #include "hooks.h"
 #include "scope.h"
 #include "setup.h"
+#include "stacks.h"
 
 /* Far longer than an interrupt that was raised before a stop takes to arrive. */
 #define LATE_NMI_US 200
@@ -153,7 +154,7 @@ static void hold(struct capture *capture, bool offline)
 static int attach(struct capture *capture)
 {
 	struct sampler *sampler = &capture->sampler;
-	int err = claim_cpu(capture->cpu, &sampler->features, &sampler->placeholder);
+	int err = claim_cpu(capture->cpu, &sampler->features, sampler->config.counters, &sampler->placeholder);
 
 	if (err)
 		return err;
@@ -196,19 +197,28 @@ static int alloc_buffers(struct capture *capture)
 		return err;
 	err = ds_alloc(&sampler->ds, &sampler->features, capture->cpu, config->setup.buffer_size,
 		       record_size, hweight64(config->pebs_counters));
-	if (err) {
-		pages_free(&capture->memory);
-		return err;
-	}
+	if (err)
+		goto free_pages;
+	err = sampler_has_stacks(sampler) ? stacks_get() : 0;
+	if (err)
+		goto free_ds;
 	ring_init(&sampler->output.ring, capture->memory.address, PAGE_SIZE,
 		  capture->memory.address + PAGE_SIZE, config->setup.ring_pages * PAGE_SIZE,
 		  config->setup.watermark);
 	sampler_init(sampler);
 	return 0;
+
+free_ds:
+	ds_free(&sampler->ds);
+free_pages:
+	pages_free(&capture->memory);
+	return err;
 }
 
 static void free_buffers(struct capture *capture)
 {
+	if (sampler_has_stacks(&capture->sampler))
+		stacks_put();
 	ds_free(&capture->sampler.ds);
 	pages_free(&capture->memory);
 }

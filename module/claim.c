@@ -80,6 +80,7 @@ int claim_pmu(const struct pmu_features *features)
 
 struct idle_check {
 	const struct pmu_features *features;
+	u64 wanted;
 	bool in_use;
 };
 
@@ -87,7 +88,7 @@ static void check_idle(void *data)
 {
 	struct idle_check *check = data;
 
-	check->in_use = counters_in_use(check->features);
+	check->in_use = counters_in_use(check->features, check->wanted);
 }
 
 /* Pinned events get the PMU oldest first, so only one that is there already could displace ours. */
@@ -103,7 +104,7 @@ static bool has_rival(struct perf_event *placeholder)
 	return found;
 }
 
-int claim_cpu(unsigned int cpu, const struct pmu_features *features,
+int claim_cpu(unsigned int cpu, const struct pmu_features *features, u64 wanted,
 	      struct perf_event **placeholder)
 {
 	struct perf_event_attr attr = {
@@ -115,7 +116,7 @@ int claim_cpu(unsigned int cpu, const struct pmu_features *features,
 		.exclude_user = 1,
 		.exclude_kernel = 1,
 	};
-	struct idle_check check = { .features = features };
+	struct idle_check check = { .features = features, .wanted = wanted };
 	struct perf_event *event;
 
 	*placeholder = NULL;

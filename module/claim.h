@@ -15,10 +15,10 @@ int claim_pmu(const struct pmu_features *features);
 void claim_release_pmu(void);
 
 /*
- * Completes the claim for one CPU. Fails with -EBUSY if a counter is in use there. @placeholder
+ * Completes the claim for the @wanted counters of one CPU, or fails with -EBUSY. @placeholder
  * may come back NULL. Context: process, under claim_pmu(), with @cpu kept online.
  */
-int claim_cpu(unsigned int cpu, const struct pmu_features *features,
+int claim_cpu(unsigned int cpu, const struct pmu_features *features, u64 wanted,
 	      struct perf_event **placeholder);
 void claim_release_cpu(struct perf_event *placeholder);
 

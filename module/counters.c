@@ -11,13 +11,15 @@
 #define MSR_V6_FIXED   0x1980
 #define V6_STRIDE      4
 #define V6_SELECT      1
+#define V6_CFG_B 2
 #define V6_CFG_C       3
 
 /* A fixed counter's bits of FIXED_CTR_CTRL, shifted by 4 for each counter. */
 #define FIXED_KERNEL	  BIT_ULL(0)
 #define FIXED_USER	  BIT_ULL(1)
+#define FIXED_INTERRUPT BIT_ULL(3)
 #define FIXED_ADAPTIVE	  BIT_ULL(32)
-#define FIXED_ANY_ENABLED 0x33333333
+#define FIXED_ALL (GENMASK_ULL(3, 0) | FIXED_ADAPTIVE)
 
 #define ENABLE_LOAD_LATENCY(counter) BIT_ULL(32 + (counter))
 #define ENABLE_PRECISE_STORE	     BIT_ULL(63)
@@ -69,10 +71,11 @@ static void init_event(struct counters *counters, unsigned int i)
 	counters->events[i].value_msr = value_msr(features, event->counter);
 	counters->events[i].left = event->period;
 	if (event->counter >= PMU_FIXED0) {
-		u64 control = (user ? FIXED_USER : 0) | (kernel ? FIXED_KERNEL : 0) |
-			      (adaptive ? FIXED_ADAPTIVE : 0);
+		unsigned int shift = 4 * (event->counter - PMU_FIXED0);
 
-		counters->fixed_control |= control << 4 * (event->counter - PMU_FIXED0);
+		counters->fixed_ours |= FIXED_ALL << shift;
+		counters->fixed_enable |= ((user ? FIXED_USER : 0) | (kernel ? FIXED_KERNEL : 0)) << shift;
+		counters->fixed_adaptive |= (adaptive ? FIXED_ADAPTIVE : 0) << shift;
 		counters->events[i].mask = GENMASK_ULL(features->fixed_width - 1, 0);
 		return;
 	}
@@ -98,17 +101,23 @@ void counters_init(struct counters *counters, const struct config *config,
 		init_event(counters, i);
 }
 
-bool counters_in_use(const struct pmu_features *features)
+bool counters_in_use(const struct pmu_features *features, u64 wanted)
 {
 	unsigned int counter;
 	u64 value;
 
 	for_each_bit(counter, features->counters & PMU_GENERAL_COUNTERS) {
 		if (!rdmsrq_safe(select_msr(features, counter), &value) &&
-		    value & ARCH_PERFMON_EVENTSEL_ENABLE)
+		    value & ARCH_PERFMON_EVENTSEL_ENABLE &&
+		    (value & ARCH_PERFMON_EVENTSEL_INT || wanted & BIT_ULL(counter)))
 			return true;
 	}
-	return !rdmsrq_safe(MSR_CORE_PERF_FIXED_CTR_CTRL, &value) && value & FIXED_ANY_ENABLED;
+	if (rdmsrq_safe(MSR_CORE_PERF_FIXED_CTR_CTRL, &value))
+		return false;
+	for (u32 bits = value; bits; bits >>= 4)
+		if (bits & (FIXED_KERNEL | FIXED_USER) && bits & FIXED_INTERRUPT)
+			return true;
+	return false;
 }
 
 /* On Nehalem and Westmere a counter may miscount until these events have run for a moment. */
@@ -141,9 +150,12 @@ static void load_event(struct counters *counters, unsigned int i, struct ds *ds,
 	u64 mask = counters->events[i].mask;
 
 	if (event->flags & SIMPLE_PEBS_EVENT_LOAD_LATENCY)
-		borrow_msr(borrowed, MSR_PEBS_LD_LAT_THRESHOLD, event->extra);
+		borrow_and_watch(borrowed, MSR_PEBS_LD_LAT_THRESHOLD, event->extra, ~0ULL);
 	if (event->flags & SIMPLE_PEBS_EVENT_FRONTEND)
-		borrow_msr(borrowed, MSR_PEBS_FRONTEND, event->extra);
+		borrow_and_watch(borrowed, MSR_PEBS_FRONTEND, event->extra, ~0ULL);
+	/* perf leaves it set, and another counter's overflow would then reload this one. */
+	if (counters->features->reloadable_counters & BIT_ULL(event->counter))
+		borrow_and_watch(borrowed, counters->events[i].value_msr + V6_CFG_B, 0, ~0ULL);
 	borrow_msr(borrowed, counters->events[i].value_msr, -counters->events[i].left & mask);
 	if (counters->events[i].select_msr)
 		borrow_msr(borrowed, counters->events[i].select_msr, counters->events[i].select);
@@ -151,29 +163,32 @@ static void load_event(struct counters *counters, unsigned int i, struct ds *ds,
 		return;
 	ds_set_reload(ds, event->counter, -event->period & mask);
 	if (pmu_is_arch(counters->features))
-		borrow_msr(borrowed, counters->events[i].value_msr + V6_CFG_C,
-			   cfg_c(counters, event));
+		borrow_and_watch(borrowed, counters->events[i].value_msr + V6_CFG_C, cfg_c(counters, event), ~0ULL);
 }
 
 void counters_load(struct counters *counters, struct ds *ds, struct borrowed *borrowed)
 {
 	const struct config *config = counters->config;
-	u64 global;
+	u64 fixed, global;
 
 	if (config->setup.flags & SIMPLE_PEBS_SETUP_PRIME_COUNTERS)
 		prime(borrowed);
 	counters_clear_status(counters);
+	if (counters->fixed_ours) {
+		rdmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, fixed);
+		counters->fixed_stopped = (fixed & ~counters->fixed_ours) | counters->fixed_adaptive;
+		borrow_msr(borrowed, MSR_CORE_PERF_FIXED_CTR_CTRL, counters->fixed_stopped);
+	}
 	if (counters->features->baseline)
-		borrow_msr(borrowed, MSR_PEBS_DATA_CFG, config->groups);
+		borrow_and_watch(borrowed, MSR_PEBS_DATA_CFG, config->groups, ~0ULL);
 	for (unsigned int i = 0; i < config->setup.nr_events; i++)
 		load_event(counters, i, ds, borrowed);
 	if (!pmu_is_arch(counters->features))
-		borrow_msr(borrowed, MSR_IA32_PEBS_ENABLE, counters->pebs_enable);
+		borrow_and_watch(borrowed, MSR_IA32_PEBS_ENABLE, counters->pebs_enable, ~0ULL);
 
 	apic->write(APIC_LVTPC, APIC_DM_NMI);
-	rdmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, counters->fixed_foreign);
 	rdmsrq(MSR_CORE_PERF_GLOBAL_CTRL, global);
-	borrow_msr(borrowed, MSR_CORE_PERF_GLOBAL_CTRL, global | config->counters);
+	borrow_and_watch(borrowed, MSR_CORE_PERF_GLOBAL_CTRL, global | config->counters, config->counters);
 }
 
 /* The events until a sampling counter overflows; 0 or less once it has. */
@@ -202,9 +217,9 @@ static void set_counting(const struct counters *counters, bool on)
 			wrmsrq(counters->events[i].select_msr,
 			       counters->events[i].select |
 				       (on ? ARCH_PERFMON_EVENTSEL_ENABLE : 0));
-	if (counters->fixed_control)
+	if (counters->fixed_ours)
 		wrmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL,
-		       counters->fixed_foreign | (on ? counters->fixed_control : 0));
+		       counters->fixed_stopped | (on ? counters->fixed_enable : 0));
 }
 
 void counters_start(const struct counters *counters)
@@ -217,34 +232,121 @@ void counters_stop(const struct counters *counters)
 	set_counting(counters, false);
 }
 
-/* Turning PEBS off disarms a counter that has only just overflowed. */
-static void reload(const struct counters *counters, unsigned int i)
+bool counters_are_running(const struct counters *counters)
 {
-	const struct simple_pebs_event *event = &counters->config->events[i];
-	bool arch = pmu_is_arch(counters->features);
-	u32 enable_msr = arch ? counters->events[i].value_msr + V6_CFG_C : MSR_IA32_PEBS_ENABLE;
-	u64 enable = arch ? cfg_c(counters, event) : counters->pebs_enable;
+	u64 value;
 
-	wrmsrq(enable_msr, enable & ~(arch ? CFG_C_ENABLE : BIT_ULL(event->counter)));
-	wrmsrq(counters->events[i].value_msr, -event->period & counters->events[i].mask);
-	wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, BIT_ULL(event->counter));
-	wrmsrq(enable_msr, enable);
+	for (unsigned int i = 0; i < counters->config->setup.nr_events; i++) {
+		if (!counters->events[i].select_msr)
+			continue;
+		rdmsrq(counters->events[i].select_msr, value);
+		if (value != (counters->events[i].select | ARCH_PERFMON_EVENTSEL_ENABLE))
+			return false;
+	}
+	if (!counters->fixed_ours)
+		return true;
+	rdmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, value);
+	return (value & counters->fixed_ours) == (counters->fixed_adaptive | counters->fixed_enable);
 }
 
-u64 counters_recover(const struct counters *counters, bool buffer_full)
+static void set_pebs(const struct counters *counters, unsigned int i, bool on)
+{
+	const struct simple_pebs_event *event = &counters->config->events[i];
+
+	if (pmu_is_arch(counters->features))
+		wrmsrq(counters->events[i].value_msr + V6_CFG_C,
+		       cfg_c(counters, event) & ~(on ? 0 : CFG_C_ENABLE));
+	else
+		wrmsrq(MSR_IA32_PEBS_ENABLE, on ? counters->pebs_enable : 0);
+}
+
+void counters_halt(const struct counters *counters)
+{
+	counters_stop(counters);
+	for (unsigned int i = 0; i < counters->config->setup.nr_events; i++)
+		if (counters->config->events[i].period)
+			set_pebs(counters, i, false);
+}
+
+/* Turning PEBS off disarms a counter that has only just overflowed. */
+static void reload(const struct counters *counters, unsigned int i, u64 left)
+{
+	set_pebs(counters, i, false);
+	wrmsrq(counters->events[i].value_msr, -left & counters->events[i].mask);
+	wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, BIT_ULL(counters->config->events[i].counter));
+	set_pebs(counters, i, true);
+}
+
+static bool is_on_course(s64 left, s64 period)
+{
+	return left > 0 && left <= period;
+}
+
+bool counters_are_on_course(const struct counters *counters)
+{
+	for (unsigned int i = 0; i < counters->config->setup.nr_events; i++) {
+		u64 period = counters->config->events[i].period;
+
+		if (period && !is_on_course(events_left(counters, i), period))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * For a counter that has passed zero within the last period, with room in the buffer. Returns the
+ * events to wait for its record, 0 to leave it armed, or -1 if it has had that chance already.
+ *
+ * Whether an armed counter outlasts a stop is not documented. It is trusted to, until one fails.
+ */
+static s64 second_chance(struct counters *counters, struct counter *counter, s64 left, u64 sample)
+{
+	if (!left && !counters->stop_disarms) {
+		counter->left_armed_for = sample;
+		return 0;
+	}
+	if (counter->rearmed_for == sample)
+		return -1;
+	counter->rearmed_for = sample;
+	return PMU_MIN_PERIOD;
+}
+
+/* Returns the samples that the event has missed. */
+static u64 recover_event(struct counters *counters, unsigned int i, bool buffer_full,
+			 struct simple_pebs_stats *stats)
+{
+	struct counter *counter = &counters->events[i];
+	s64 period = counters->config->events[i].period, left = events_left(counters, i);
+	u64 sample = stats->samples[i] + 1, missed = 0;
+	s64 wait = -1;
+
+	if (!is_on_course(left, period)) {
+		counters->stop_disarms |= !buffer_full && left && counter->left_armed_for == sample;
+		if (!buffer_full && left <= 0 && left > -period)
+			wait = second_chance(counters, counter, left, sample);
+		if (wait < 0) {
+			missed = 1 + max_t(s64, -left, 0) / period;
+			counter->unwritten += buffer_full ? 0 : missed;
+		}
+		stats->rearmed += wait > 0;
+		left = wait < 0 ? period : wait;
+		if (left)
+			reload(counters, i, left);
+	}
+	stats->pending[i] = counter->unwritten * period + period - max_t(s64, left, 1);
+	return missed;
+}
+
+u64 counters_recover(struct counters *counters, bool buffer_full, struct simple_pebs_stats *stats)
 {
 	u64 missed = 0;
 
-	for (unsigned int i = 0; i < counters->config->setup.nr_events; i++) {
-		u64 period = counters->config->events[i].period;
-		s64 left = events_left(counters, i);
-
-		/* With room in the buffer, one that has only just overflowed is merely armed. */
-		if (!period || left > (buffer_full ? 0 : -(s64)period))
-			continue;
-		missed += 1 + -left / period;
-		reload(counters, i);
-	}
+	for (unsigned int i = 0; i < counters->config->setup.nr_events; i++)
+		if (counters->config->events[i].period)
+			missed += recover_event(counters, i, buffer_full, stats);
+	stats->buffer_full += !!missed;
+	stats->missed += missed;
+	stats->unwritten += buffer_full ? 0 : missed;
 	return missed;
 }
 

@@ -144,21 +144,28 @@ static u64 empty_arch_index(const struct ds *ds)
 	return INDEX_THRESHOLD_ENABLE | (ds->threshold & INDEX_OFFSET) << INDEX_THRESHOLD_SHIFT;
 }
 
-void ds_load(struct ds *ds, struct borrowed *borrowed)
+void ds_reload(struct ds *ds)
 {
-	if (!ds->area) {
-		borrow_msr(borrowed, MSR_PEBS_BASE, __pa(ds->buffer) | get_order(ds->size));
-		borrow_msr(borrowed, MSR_PEBS_INDEX, empty_arch_index(ds));
+	if (!ds->area)
 		return;
-	}
-	ds->saved = ds->area->pebs;
 	ds->area->pebs = (struct ds_pointers){
 		.base = ds->base,
 		.index = ds->base,
 		.maximum = ds->base + ds->maximum,
 		.threshold = ds->base + ds->threshold,
 	};
-	borrow_msr(borrowed, MSR_IA32_DS_AREA, (unsigned long)ds->area);
+}
+
+void ds_load(struct ds *ds, struct borrowed *borrowed)
+{
+	if (!ds->area) {
+		borrow_and_watch(borrowed, MSR_PEBS_BASE, __pa(ds->buffer) | get_order(ds->size), ~0ULL);
+		borrow_and_watch(borrowed, MSR_PEBS_INDEX, empty_arch_index(ds), GENMASK_ULL(63, 32));
+		return;
+	}
+	ds->saved = ds->area->pebs;
+	ds_reload(ds);
+	borrow_and_watch(borrowed, MSR_IA32_DS_AREA, (unsigned long)ds->area, ~0ULL);
 }
 
 void ds_unload(struct ds *ds)

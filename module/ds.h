@@ -55,6 +55,9 @@ void ds_unmap(struct ds *ds);
 void ds_load(struct ds *ds, struct borrowed *borrowed);
 void ds_unload(struct ds *ds);
 
+/* With borrow_renew(), does what ds_load() did once more. */
+void ds_reload(struct ds *ds);
+
 /* Sets what the hardware reloads @counter with after each record. */
 void ds_set_reload(struct ds *ds, unsigned int counter, u64 value);
 

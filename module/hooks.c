@@ -2,12 +2,14 @@
 /* Where the kernel calls us. Its tracepoints are not exported, so they are found by name. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/kdebug.h>
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 #include <asm/nmi.h>
 
 #include "compat.h"
 #include "hooks.h"
+#include "hypervisors.h"
 #include "sampler.h"
 #include "scope.h"
 
@@ -24,6 +26,7 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev,
 static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
 {
 	scope_fork(parent, child);
+	sampler_fork(child);
 }
 
 /* An exec renames its task once the thread id is final, and before it maps the new program. */
@@ -32,7 +35,7 @@ static void on_rename(void *data, struct task_struct *task, const char *name)
 	if (task != current || !task->in_execve)
 		return;
 	scope_exec(task);
-	sampler_switch_to(task);
+	sampler_exec();
 }
 
 static void on_new_mapping(void *data, unsigned long address, struct vm_unmapped_area_info *info)
@@ -79,9 +82,64 @@ static void attach_in_kernel(struct tracepoint *tracepoint, void *first_error)
 		hook->attached = tracepoint;
 }
 
+/* What lets a guest run unseen: a bit for each hypervisor, and then one for @missed. */
+#define UNSEEN_MISSED HYPERVISORS_COUNT
+static unsigned long unseen;
+static DEFINE_MUTEX(unseen_lock);
+static hooks_pause_fn *pause_all;
+
+static void set_unseen(unsigned int bit, bool present)
+{
+	mutex_lock(&unseen_lock);
+	if (test_bit(bit, &unseen) != present) {
+		__change_bit(bit, &unseen);
+		pause_all(SIMPLE_PEBS_PAUSE_GUEST, unseen);
+	}
+	mutex_unlock(&unseen_lock);
+}
+
+/* A module's parameters are set between its coming and its going live. */
+static int on_hypervisor(struct notifier_block *block, unsigned long state, void *data)
+{
+	const struct module *module = data;
+	int number = hypervisors_number(module);
+	bool unsafe;
+
+	if (number < 0)
+		return NOTIFY_DONE;
+	unsafe = state != MODULE_STATE_GOING && hypervisors_is_unsafe(module);
+	if (unsafe && state == MODULE_STATE_LIVE)
+		pr_warn("sampling is paused while %s is loaded\n", module->name);
+	set_unseen(number, unsafe);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block hypervisor_notifier = { .notifier_call = on_hypervisor };
+
+static void unwatch_hypervisors(void)
+{
+	unregister_module_notifier(&hypervisor_notifier);
+	for (unsigned int number = 0; number < HYPERVISORS_COUNT; number++)
+		set_unseen(number, false);
+}
+
+static int watch_hypervisors(void)
+{
+	int err = register_module_notifier(&hypervisor_notifier);
+	const char *name;
+
+	if (err)
+		return err;
+	name = hypervisors_find_unsafe();
+	if (!name)
+		return 0;
+	pr_warn_ratelimited("PEBS could corrupt the guests of %s\n", name);
+	unwatch_hypervisors();
+	return -EBUSY;
+}
+
 /* A module's tracepoint that could not be probed. The notifier has no way to refuse the module. */
 static struct tracepoint *missed;
-static hooks_pause_fn *pause_all;
 
 /* Also called for the modules that are loaded when it is registered and unregistered. */
 static int on_module(struct notifier_block *block, unsigned long state, void *data)
@@ -96,13 +154,13 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 			continue;
 		if (state == MODULE_STATE_GOING && tracepoint == missed) {
 			missed = NULL;
-			pause_all(SIMPLE_PEBS_PAUSE_GUEST, false);
+			set_unseen(UNSEEN_MISSED, false);
 		} else if (state == MODULE_STATE_GOING) {
 			tracepoint_probe_unregister(tracepoint, hook->probe, NULL);
 		} else if (tracepoint_probe_register(tracepoint, hook->probe, NULL)) {
 			pr_err("cannot watch %s for guests, so sampling is paused\n", module->name);
 			missed = tracepoint;
-			pause_all(SIMPLE_PEBS_PAUSE_GUEST, true);
+			set_unseen(UNSEEN_MISSED, true);
 		}
 	}
 	return NOTIFY_OK;
@@ -120,6 +178,18 @@ static int on_nmi_end(unsigned int type, struct pt_regs *regs)
 	sampler_nmi_end();
 	return NMI_DONE;
 }
+
+static int on_exception(struct notifier_block *block, unsigned long kind, void *data)
+{
+	if (kind == DIE_DEBUG)
+		sampler_debug_exception();
+	else if (kind == DIE_OOPS)
+		sampler_oops();
+	return NOTIFY_DONE;
+}
+
+/* Any notifier may end the chain. */
+static struct notifier_block exception_notifier = { .notifier_call = on_exception, .priority = INT_MAX };
 
 /* Every handler runs for every NMI. Ours enclose perf's: see sampler_nmi_begin(). */
 static int attach_nmi(void)
@@ -159,23 +229,33 @@ static void detach_tracepoints(void)
 
 int hooks_attach(hooks_pause_fn *pause)
 {
-	int err = attach_tracepoints();
+	int err;
 
 	pause_all = pause;
+	err = watch_hypervisors();
+	if (err)
+		return err;
+	err = attach_tracepoints();
 	if (err)
 		goto detach;
 	err = register_tracepoint_module_notifier(&module_notifier);
 	if (err)
 		goto detach;
+	err = register_die_notifier(&exception_notifier);
+	if (err)
+		goto unregister_modules;
 	err = attach_nmi();
 	if (err)
-		goto unregister;
+		goto unregister_exceptions;
 	return 0;
 
-unregister:
+unregister_exceptions:
+	unregister_die_notifier(&exception_notifier);
+unregister_modules:
 	unregister_tracepoint_module_notifier(&module_notifier);
 detach:
 	detach_tracepoints();
+	unwatch_hypervisors();
 	return err;
 }
 
@@ -184,6 +264,8 @@ void hooks_detach(void)
 {
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	unregister_nmi_handler(NMI_LOCAL, NMI_END_NAME);
+	unregister_die_notifier(&exception_notifier);
 	unregister_tracepoint_module_notifier(&module_notifier);
 	detach_tracepoints();
+	unwatch_hypervisors();
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The NMI handler and the tracepoint probes. They are in place only during captures. */
+/* The NMI handlers, tracepoint probes and notifiers. They are in place only during captures. */
 #ifndef SIMPLE_PEBS_HOOKS_H
 #define SIMPLE_PEBS_HOOKS_H
 

@@ -8,29 +8,15 @@
 #include <asm/tsc.h>
 
 #include "compat.h"
+#include "drain.h"
 #include "lbr.h"
-#include "sampler.h"
 #include "scope.h"
+#include "stacks.h"
 
-#define PAUSE(cause) BIT(SIMPLE_PEBS_PAUSE_##cause)
-
-/* Two clock readings further apart than this had an SMI or the like between them. */
-#define CLOCK_SKEW_CYCLES 100000
-#define CLOCK_TRIES	  3
+/* The longest that a counter can be silent for a wrong reason, with nothing else to notice it. */
+#define CHECK_INTERVAL_NS (100 * NSEC_PER_MSEC)
 
 static DEFINE_PER_CPU(struct sampler *, attached_sampler);
-
-static struct instant read_clocks(void)
-{
-	struct instant now;
-	int tries = CLOCK_TRIES;
-
-	do {
-		now.tsc = rdtsc_ordered();
-		now.ns = ktime_get_raw_fast_ns();
-	} while (rdtsc() - now.tsc > CLOCK_SKEW_CYCLES && --tries);
-	return now;
-}
 
 /* Nothing that can sleep or spin may run in an NMI or inside the scheduler. */
 static void run_deferred(struct irq_work *work)
@@ -44,108 +30,41 @@ static void run_deferred(struct irq_work *work)
 		wake_up_interruptible(sampler->readers);
 }
 
-static void publish(struct sampler *sampler)
+static void return_buffer(struct sampler *sampler)
 {
-	if (output_end(&sampler->output)) {
-		WRITE_ONCE(sampler->wake, true);
-		irq_work_queue(&sampler->deferred);
-	}
-}
-
-static void charge_drain(struct sampler *sampler, u64 began_tsc)
-{
-	struct output *output = &sampler->output;
-	u64 cost_ns = output_cycles_to_ns(output, rdtsc() - began_tsc);
-	u64 pause_ns = budget_spend(&sampler->budget, output->now.ns, cost_ns);
-
-	output->stats.drains++;
-	output->stats.handler_ns += cost_ns;
-	if (pause_ns && !(sampler->paused & PAUSE(BUDGET))) {
-		sampler->paused |= PAUSE(BUDGET);
-		WRITE_ONCE(sampler->resume_in_ns, pause_ns);
-		irq_work_queue(&sampler->deferred);
-	}
-}
-
-static void stop_counting(struct sampler *sampler)
-{
-	if (sampler->counting)
-		counters_stop(&sampler->counters);
-	sampler->counting = false;
-}
-
-/* Moves the hardware's records to the ring. Returns whether the buffer was full. */
-static bool empty_buffer(struct sampler *sampler)
-{
-	struct output *output = &sampler->output;
-	struct ds *ds = &sampler->ds;
-	u32 done = 0, filled;
-	bool full;
-
-	/* A record can still land after the counters have stopped. It makes for another round. */
-	do {
-		filled = ds_filled(ds);
-		full = ds_is_full(ds, filled);
-		output_begin(output, read_clocks());
-		if (filled >= done) {
-			output_records(output, ds->buffer + done / sizeof(u64), filled - done);
-		} else {
-			/* Such a record has led perf's NMI handler to empty the buffer. */
-			output->stats.drained++;
-			output_lose(output, SIMPLE_PEBS_LOST_MALFORMED);
-		}
-		done = filled;
-	} while (!ds_try_reset(ds, filled));
-	return full;
-}
-
-/* Leaves the counters stopped. */
-static void drain(struct sampler *sampler)
-{
-	u64 began_tsc = rdtsc();
-	u64 missed = 0;
-	bool full;
-
-	stop_counting(sampler);
-	full = empty_buffer(sampler);
-	if (sampler->loaded) {
-		missed = counters_recover(&sampler->counters, full);
-		if (sampler->config.groups & RECORD_BRANCHES)
-			lbr_resume(&sampler->features);
-	}
-	if (missed)
-		output_gap(&sampler->output, missed);
-	publish(sampler);
-	charge_drain(sampler, began_tsc);
-}
-
-/* Most context switches find nothing, and then touch no counter. */
-static void drain_if_filled(struct sampler *sampler)
-{
-	if (sampler->loaded && ds_filled(&sampler->ds))
-		drain(sampler);
-}
-
-static void return_hardware(struct sampler *sampler)
-{
-	if (sampler->config.groups & RECORD_BRANCHES)
-		lbr_unload(&sampler->features);
-	counters_clear_status(&sampler->counters);
+	if (!sampler->has_buffer)
+		return;
 	borrow_return(&sampler->borrowed, 0);
 	ds_unload(&sampler->ds);
+	sampler->has_buffer = false;
+}
+
+/* The buffer stays until the sampler is detached, so that the latest of records has a place. */
+static void return_counters(struct sampler *sampler)
+{
+	borrow_return(&sampler->borrowed, sampler->borrowed_for_buffer);
+	if (sampler->config.groups & RECORD_BRANCHES)
+		lbr_unload(&sampler->features);
 }
 
 static bool load(struct sampler *sampler)
 {
 	struct borrowed *borrowed = &sampler->borrowed;
 
-	ds_load(&sampler->ds, borrowed);
-	sampler->borrowed_for_buffer = borrowed->count;
+	if (sampler->has_buffer) {
+		ds_reload(&sampler->ds);
+		borrow_renew(borrowed);
+	} else {
+		ds_load(&sampler->ds, borrowed);
+		sampler->borrowed_for_buffer = borrowed->count;
+		sampler->has_buffer = true;
+	}
 	if (sampler->config.groups & RECORD_BRANCHES)
 		lbr_load(&sampler->features, sampler->config.setup.branch_type, borrowed);
 	counters_load(&sampler->counters, &sampler->ds, borrowed);
 	if (borrowed->failed) {
-		return_hardware(sampler);
+		return_counters(sampler);
+		return_buffer(sampler);
 		return false;
 	}
 	WRITE_ONCE(sampler->loaded, true);
@@ -154,14 +73,41 @@ static bool load(struct sampler *sampler)
 
 static void unload(struct sampler *sampler)
 {
+	if (!borrow_is_intact(&sampler->borrowed))
+		sampler->tampered = true;
 	drain(sampler);
 	counters_save(&sampler->counters);
+	sampler->has_counted = false;
 	WRITE_ONCE(sampler->loaded, false);
+	return_counters(sampler);
 	/* Only with PEBS off is it sure that no record follows. */
-	borrow_return(&sampler->borrowed, sampler->borrowed_for_buffer);
 	if (ds_filled(&sampler->ds))
 		drain(sampler);
-	return_hardware(sampler);
+	counters_clear_status(&sampler->counters);
+}
+
+/*
+ * Looks for what would silence a counter, and only reads unless it finds something. It then
+ * unloads the PMU, and leave() programs all of it anew.
+ */
+static void check(struct sampler *sampler)
+{
+	u64 missed_before = sampler->output.stats.missed;
+
+	if (!sampler->loaded)
+		return;
+	if (!borrow_is_intact(&sampler->borrowed)) {
+		unload(sampler);
+		return;
+	}
+	if (sampler->tampered || drain_finds_tampering(sampler) ||
+	    !counters_are_on_course(&sampler->counters))
+		drain(sampler);
+	if (sampler->output.stats.missed != missed_before)
+		unload(sampler);
+	else if (sampler->config.groups & RECORD_BRANCHES && lbr_resume(&sampler->features))
+		lbr_clear(&sampler->features);
+	sampler->has_counted = sampler->counting;
 }
 
 static u32 pause_causes(const struct sampler *sampler)
@@ -171,12 +117,12 @@ static u32 pause_causes(const struct sampler *sampler)
 
 static void update_loaded(struct sampler *sampler)
 {
-	bool wanted = sampler->started && !(pause_causes(sampler) & ~PAUSE(BUDGET));
+	bool wanted = sampler->started && !(pause_causes(sampler) & ~SAMPLER_PAUSE(BUDGET));
 
 	if (sampler->loaded && !wanted)
 		unload(sampler);
 	else if (!sampler->loaded && wanted && !load(sampler))
-		sampler->paused |= PAUSE(PMU_LOST);
+		sampler->paused |= SAMPLER_PAUSE(PMU_LOST);
 }
 
 /* Brings the hardware, and what the reader has been told, in line with the state. */
@@ -186,17 +132,13 @@ static void update(struct sampler *sampler)
 
 	if (pause_causes(sampler) != sampler->output.paused) {
 		drain_if_filled(sampler);
-		output_begin(&sampler->output, read_clocks());
-		output_pause(&sampler->output, pause_causes(sampler));
-		publish(sampler);
+		drain_tell(sampler, pause_causes(sampler));
 	}
 
-	if (!sampler->loaded || pause_causes(sampler) || !sampler->in_scope) {
-		stop_counting(sampler);
-	} else if (!sampler->counting) {
-		sampler->counting = true;
-		counters_start(&sampler->counters);
-	}
+	if (sampler->loaded && !pause_causes(sampler) && sampler->in_scope)
+		drain_start_counting(sampler);
+	else
+		drain_stop_counting(sampler);
 }
 
 static void enter(struct sampler *sampler)
@@ -216,6 +158,7 @@ static void leave(struct sampler *sampler)
 
 		/* Do the work of the NMI that we kept out. */
 		enter(sampler);
+		drain_stop_counting(sampler);
 		WRITE_ONCE(sampler->interrupted, false);
 		if (sampler->loaded)
 			drain(sampler);
@@ -292,18 +235,68 @@ static void leave_local(struct sampler *sampler, unsigned long flags)
 	local_irq_restore(flags);
 }
 
+/* Whether the CPU's branch records hold the call stack of the current task. */
+static bool follows_calls(const struct sampler *sampler)
+{
+	return sampler->loaded && sampler->in_scope && sampler_has_stacks(sampler);
+}
+
+static void end_turn(struct sampler *sampler, struct task_struct *next)
+{
+	/* Calls that came after a debug exception may have gone unseen. */
+	if (follows_calls(sampler) && current->mm && !lbr_resume(&sampler->features))
+		stacks_save(&sampler->features, current);
+	/* Stop first, or a last record would wait for the next task in scope. */
+	if (sampler->counting && !scope_holds(sampler->scope, next)) {
+		drain_stop_counting(sampler);
+		if (!counters_are_on_course(&sampler->counters))
+			drain(sampler);
+	}
+	drain_if_filled(sampler);
+}
+
 void sampler_switch_to(struct task_struct *next)
 {
 	unsigned long flags;
 	struct sampler *sampler = enter_local(&flags);
 
 	if (sampler) {
-		/* Stop first, or a last record would wait for the next task in scope. */
-		if (!scope_holds(sampler->scope, next))
-			stop_counting(sampler);
-		drain_if_filled(sampler);
+		end_turn(sampler, next);
 		set_task(sampler, next);
-		sampler->paused &= ~PAUSE(GUEST);
+		if (follows_calls(sampler))
+			stacks_restore(&sampler->features, next);
+		sampler->paused &= ~SAMPLER_PAUSE(GUEST);
+	}
+	leave_local(sampler, flags);
+}
+
+void sampler_fork(struct task_struct *child)
+{
+	unsigned long flags;
+	struct sampler *sampler = enter_local(&flags);
+
+	if (sampler && follows_calls(sampler)) {
+		if (child->tgid == current->tgid)
+			stacks_save_empty(child);
+		else
+			stacks_save(&sampler->features, child);
+	}
+	leave_local(sampler, flags);
+}
+
+void sampler_exec(void)
+{
+	unsigned long flags;
+	struct sampler *sampler = enter_local(&flags);
+
+	if (sampler) {
+		/* perf has just enabled the events that waited for this, and rewritten GLOBAL_CTRL. */
+		check(sampler);
+		update_loaded(sampler);
+		drain_if_filled(sampler);
+		set_task(sampler, current);
+		if (follows_calls(sampler))
+			stacks_begin_program(&sampler->features);
 	}
 	leave_local(sampler, flags);
 }
@@ -327,8 +320,38 @@ void sampler_before_guest(void)
 	struct sampler *sampler = enter_local(&flags);
 
 	if (sampler)
-		sampler->paused |= PAUSE(GUEST);
+		sampler->paused |= SAMPLER_PAUSE(GUEST);
 	leave_local(sampler, flags);
+}
+
+void sampler_debug_exception(void)
+{
+	struct sampler *sampler = this_cpu_read(attached_sampler);
+
+	if (sampler && READ_ONCE(sampler->loaded) && sampler->config.groups & RECORD_BRANCHES)
+		lbr_resume(&sampler->features);
+}
+
+/* A crash kernel would fault on the first record. Should this one live on, check() repairs it. */
+void sampler_oops(void)
+{
+	struct sampler *sampler = this_cpu_read(attached_sampler);
+
+	if (sampler && READ_ONCE(sampler->loaded))
+		counters_halt(&sampler->counters);
+}
+
+static enum hrtimer_restart check_periodically(struct hrtimer *timer)
+{
+	struct sampler *sampler = container_of(timer, struct sampler, check_timer);
+
+	if (sampler != this_cpu_read(attached_sampler))
+		return HRTIMER_NORESTART;
+	enter(sampler);
+	check(sampler);
+	leave(sampler);
+	hrtimer_forward_now(timer, CHECK_INTERVAL_NS);
+	return HRTIMER_RESTART;
 }
 
 static enum hrtimer_restart end_budget_pause(struct hrtimer *timer)
@@ -338,7 +361,7 @@ static enum hrtimer_restart end_budget_pause(struct hrtimer *timer)
 	/* Once it is detached, sampler_attach() ends the pause. */
 	if (sampler == this_cpu_read(attached_sampler)) {
 		enter(sampler);
-		sampler->paused &= ~PAUSE(BUDGET);
+		sampler->paused &= ~SAMPLER_PAUSE(BUDGET);
 		leave(sampler);
 	}
 	return HRTIMER_NORESTART;
@@ -349,14 +372,17 @@ void sampler_init(struct sampler *sampler)
 	output_init(&sampler->output, &sampler->config, tsc_khz);
 	counters_init(&sampler->counters, &sampler->config, &sampler->features);
 	sampler->budget.percent = sampler->config.setup.budget_percent;
-	sampler->held = PAUSE(OFFLINE);
+	sampler->held = SAMPLER_PAUSE(OFFLINE);
 	init_irq_work(&sampler->deferred, run_deferred);
 	hrtimer_setup(&sampler->resume_timer, end_budget_pause, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_setup(&sampler->check_timer, check_periodically, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 void sampler_sync(struct sampler *sampler)
 {
+	hrtimer_cancel(&sampler->check_timer);
 	irq_work_sync(&sampler->deferred);
 	hrtimer_cancel(&sampler->resume_timer);
 }
@@ -367,6 +393,7 @@ void sampler_attach(struct sampler *sampler)
 	set_task(sampler, current);
 	barrier();
 	this_cpu_write(attached_sampler, sampler);
+	hrtimer_start(&sampler->check_timer, CHECK_INTERVAL_NS, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 void sampler_detach(struct sampler *sampler)
@@ -375,6 +402,7 @@ void sampler_detach(struct sampler *sampler)
 	/* After a guest, KVM puts back the DEBUGCTL that it saved before we unloaded. */
 	if (sampler->config.groups & RECORD_BRANCHES)
 		lbr_unload(&sampler->features);
+	return_buffer(sampler);
 	this_cpu_write(attached_sampler, NULL);
 }
 
@@ -392,11 +420,10 @@ int sampler_start(struct sampler *sampler)
 	enter(sampler);
 	if (!sampler->started) {
 		/* Sets the time that no sample can precede. */
-		output_begin(&sampler->output, read_clocks());
-		publish(sampler);
+		drain_tell(sampler, sampler->output.paused);
 		sampler->started = true;
 		update_loaded(sampler);
-		if (sampler->paused & PAUSE(PMU_LOST)) {
+		if (sampler->paused & SAMPLER_PAUSE(PMU_LOST)) {
 			sampler->started = false;
 			err = -EIO;
 		}
@@ -416,18 +443,21 @@ void sampler_stop(struct sampler *sampler)
 void sampler_flush(struct sampler *sampler)
 {
 	enter(sampler);
-	if (sampler->loaded) {
+	check(sampler);
+	if (sampler->loaded)
 		drain(sampler);
-	} else {
-		output_begin(&sampler->output, read_clocks());
-		publish(sampler);
-	}
+	else
+		drain_tell(sampler, sampler->output.paused);
 	leave(sampler);
 }
 
 void sampler_stats(struct sampler *sampler, struct simple_pebs_stats *stats)
 {
+	u64 cycles;
+
 	enter(sampler);
 	output_stats(&sampler->output, stats, ktime_get_raw_fast_ns());
+	cycles = sampler->counting ? rdtsc() - sampler->counting_since_tsc : 0;
+	stats->counting_ns = output_cycles_to_ns(&sampler->output, sampler->counting_cycles + cycles);
 	leave(sampler);
 }

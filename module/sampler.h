@@ -10,6 +10,8 @@
 #include "portable/budget.h"
 #include "counters.h"
 
+#define SAMPLER_PAUSE(cause) BIT(SIMPLE_PEBS_PAUSE_##cause)
+
 /*
  * The states, each within the one before:
  *
@@ -27,8 +29,12 @@ struct sampler {
 	bool loaded;
 	bool counting;
 	bool in_scope;
+	bool has_counted; /* since the registers were last seen to be right */
+	bool tampered; /* they were not, and the reader is yet to be told */
 	u32 paused; /* by enum simple_pebs_pause */
 	u32 held;   /* likewise: the causes that come from outside the CPU */
+
+	u64 counting_since_tsc, counting_cycles;
 
 	struct output output;
 	struct ds ds;
@@ -38,6 +44,7 @@ struct sampler {
 	bool wake;	  /* likewise: wake the reader */
 	struct irq_work deferred;
 	struct hrtimer resume_timer;
+	struct hrtimer check_timer;
 
 	/* Set by the owner, and only while detached. */
 	wait_queue_head_t *readers;
@@ -49,12 +56,18 @@ struct sampler {
 
 	struct borrowed borrowed;
 	unsigned int borrowed_for_buffer; /* the first entries of @borrowed */
+	bool has_buffer; /* the hardware points at ours */
 };
+
+static inline bool sampler_has_stacks(const struct sampler *sampler)
+{
+	return sampler->config.setup.branch_type & PERF_SAMPLE_BRANCH_CALL_STACK;
+}
 
 /* Once @features, @config, @ds and the ring are set. Context: process. */
 void sampler_init(struct sampler *sampler);
 
-/* Waits for the timer and the deferred work of a detached sampler. Context: process. */
+/* Waits for the timers and the deferred work of a detached sampler. Context: process. */
 void sampler_sync(struct sampler *sampler);
 
 /*
@@ -71,8 +84,14 @@ void sampler_stats(struct sampler *sampler, struct simple_pebs_stats *stats);
 
 /* For the sampler of the current CPU, if there is one. Context: tracepoint probes. */
 void sampler_switch_to(struct task_struct *next);
+void sampler_fork(struct task_struct *child);
+void sampler_exec(void);
 void sampler_before_mapping(void);
 void sampler_before_guest(void);
+
+/* Likewise. Context: exceptions, which may interrupt any of the others. They change no state. */
+void sampler_debug_exception(void);
+void sampler_oops(void);
 
 /* Before and after the other handlers of an NMI. The first returns whether the NMI was ours. */
 bool sampler_nmi_begin(void);

@@ -114,6 +114,7 @@ static bool fields_are_consistent(const struct simple_pebs_setup *setup)
 static int check_fields(struct config *config, const struct pmu_features *features)
 {
 	const struct simple_pebs_setup *setup = &config->setup;
+	bool stacks = setup->branch_type & PERF_SAMPLE_BRANCH_CALL_STACK;
 
 	if (!fields_are_consistent(setup))
 		return -EINVAL;
@@ -122,6 +123,8 @@ static int check_fields(struct config *config, const struct pmu_features *featur
 			 (setup->regs & RECORD_XMM_REGS ? RECORD_XMM : 0) |
 			 (setup->branch_type ? RECORD_BRANCHES : 0);
 	if (setup->sample_type & ~probe_fields(features) || config->groups & ~features->groups)
+		return -EOPNOTSUPP;
+	if (stacks ? !features->call_stacks : setup->sample_type & PERF_SAMPLE_CALLCHAIN)
 		return -EOPNOTSUPP;
 	if (setup->branch_type)
 		config->groups |= (features->branches - 1) << RECORD_BRANCH_COUNT_SHIFT;
@@ -176,6 +179,7 @@ int setup_check(struct config *config, const struct pmu_features *features)
 		return -EOPNOTSUPP;
 	config->format = features->format;
 	config->retire_latency = features->retire_latency;
+	config->arch_lbr = features->arch_lbr;
 
 	err = check_events(config, features);
 	if (!err)

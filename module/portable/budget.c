@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Limits the share of a CPU that draining takes. */
+/* Limits the share of a CPU that sampling takes. */
 #include "budget.h"
 
 u64 budget_spend(struct budget *budget, u64 now_ns, u64 cost_ns)

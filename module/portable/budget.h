@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Limits the share of a CPU that draining takes. Portable. */
+/* Limits the share of a CPU that sampling takes. Portable. */
 #ifndef SIMPLE_PEBS_BUDGET_H
 #define SIMPLE_PEBS_BUDGET_H
 
@@ -13,8 +13,10 @@ struct budget {
 };
 
 #define BUDGET_WINDOW_NS 200000000ULL
+/* What the hardware takes to write a record cannot be timed. Published figures are 200 to 300. */
+#define BUDGET_RECORD_NS 250
 
-/* Charges a drain that ended at @now_ns. Returns how long to pause: mostly 0. */
+/* Charges a drain that ended at @now_ns, and the records that it took. Returns how long to pause: mostly 0. */
 u64 budget_spend(struct budget *budget, u64 now_ns, u64 cost_ns);
 
 #endif

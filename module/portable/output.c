@@ -111,12 +111,10 @@ void output_pause(struct output *output, u32 paused)
 		begin_pause(output, cause, output->now.ns);
 }
 
-void output_gap(struct output *output, u64 missed)
+void output_gap(struct output *output, enum simple_pebs_pause cause)
 {
-	output->stats.buffer_full++;
-	output->stats.missed += missed;
-	begin_pause(output, SIMPLE_PEBS_PAUSE_BUFFER_FULL, output->latest_ns);
-	end_pause(output, SIMPLE_PEBS_PAUSE_BUFFER_FULL);
+	begin_pause(output, cause, output->latest_ns);
+	end_pause(output, cause);
 }
 
 void output_begin(struct output *output, struct instant now)

@@ -21,6 +21,7 @@ struct config {
 	u64 pebs_counters;   /* of those that sample */
 	u8 event_on[64];     /* by counter: an index into @events */
 	bool retire_latency; /* the records have one */
+	bool arch_lbr; /* a branch tells whether its cycle count is valid */
 };
 
 /* One reading of both clocks, from which older time stamps are dated. */
@@ -70,8 +71,8 @@ void output_records(struct output *output, const u64 *records, size_t size);
 /* Notes that the causes in @paused, and no others, hold from now. */
 void output_pause(struct output *output, u32 paused);
 
-/* Notes that the hardware has taken no samples since the last record, and missed @missed. */
-void output_gap(struct output *output, u64 missed);
+/* Notes that the hardware has taken no samples since the last record. */
+void output_gap(struct output *output, enum simple_pebs_pause cause);
 
 /* Returns whether to wake the reader. */
 bool output_end(struct output *output);

@@ -96,7 +96,7 @@ static void probe_branches(struct pmu_features *features, const struct probe_fac
 		features->groups &= ~RECORD_BRANCHES;
 		features->branches = 0;
 	}
-	features->call_stacks = features->branches && (!features->arch_lbr || HAS(facts->lbr.ebx, 2));
+	features->call_stacks = features->branches && features->branches <= PMU_MAX_STACK_DEPTH && (!features->arch_lbr || HAS(facts->lbr.ebx, 2));
 }
 
 /* Without the baseline, nothing in CPUID tells which counters can write records. */
@@ -188,7 +188,8 @@ u64 probe_fields(const struct pmu_features *features)
 	return OUTPUT_BASIC_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW |
 	       (features->groups & RECORD_MEMORY ? OUTPUT_MEMORY_FIELDS : 0) |
 	       (features->groups & RECORD_REGS ? PERF_SAMPLE_REGS_INTR : 0) |
-	       (features->groups & RECORD_BRANCHES ? PERF_SAMPLE_BRANCH_STACK : 0);
+	       (features->groups & RECORD_BRANCHES ? PERF_SAMPLE_BRANCH_STACK : 0) |
+	       (features->call_stacks ? PERF_SAMPLE_CALLCHAIN : 0);
 }
 
 void probe_describe(struct simple_pebs_info *info, const struct pmu_features *features)

@@ -14,6 +14,7 @@
 #define PMU_MAX_PERIOD 0x7fffffff
 
 #define PMU_EVENT_IN_TX BIT_ULL(32)
+#define PMU_MAX_STACK_DEPTH 32
 
 struct probe_leaf {
 	u32 eax, ebx, ecx, edx;

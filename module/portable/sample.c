@@ -6,7 +6,7 @@
  * basic samples of one event, also have a loop that takes ordinary records in bulk. Whatever such
  * a loop leaves, because it is unusual or the ring is full, goes to write_record().
  */
-#include "output.h"
+#include "branches.h"
 
 #define BASIC_SAMPLE_SIZE (5 * sizeof(u64))
 /* The size of a record is 16 bits. */
@@ -78,25 +78,20 @@ static u64 *put_raw(u64 *out, const struct config *config, const struct record *
 	return out + size / sizeof(u64);
 }
 
-static u64 *put_branches(u64 *out, const struct record *record)
+/* The callers are in the branch stack. Below the kernel, the last call tells the user's function. */
+static u64 *put_chain(u64 *out, const struct record *record)
 {
-	struct perf_branch_entry *entries = (void *)(out + 1);
+	u64 *count = out++;
+	bool in_kernel = (s64)record->ip < 0;
 
-	*out = record->nr_branches;
-	for (u32 i = 0; i < record->nr_branches; i++) {
-		const struct record_branch *branch = &record->branches[i];
-
-		entries[i] = (struct perf_branch_entry){
-			.from = branch->from,
-			.to = branch->to,
-			.mispred = branch->info >> 63,
-			.predicted = !(branch->info >> 63),
-			.in_tx = branch->info >> 62 & 1,
-			.abort = branch->info >> 61 & 1,
-			.cycles = (u16)branch->info,
-		};
+	*out++ = in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+	*out++ = record->ip;
+	if (in_kernel && record->nr_branches) {
+		*out++ = PERF_CONTEXT_USER;
+		*out++ = record->branches[0].to;
 	}
-	return (u64 *)(entries + record->nr_branches);
+	*count = out - count - 1;
+	return out;
 }
 
 static void put_registers(u64 *out, u64 regs, const struct record *record)
@@ -113,17 +108,19 @@ static u16 sample_size(const struct config *config, const struct record *record)
 	u64 fields = config->setup.sample_type;
 	size_t size = (1 + hweight64(fields & ONE_WORD_FIELDS)) * sizeof(u64);
 
+	if (fields & PERF_SAMPLE_CALLCHAIN)
+		size += ((s64)record->ip < 0 && record->nr_branches ? 5 : 3) * sizeof(u64);
 	if (fields & PERF_SAMPLE_RAW)
 		size += raw_size(config, record);
 	if (fields & PERF_SAMPLE_BRANCH_STACK)
-		size += sizeof(u64) + record->nr_branches * sizeof(struct perf_branch_entry);
+		size += branches_size(config, record);
 	if (fields & PERF_SAMPLE_REGS_INTR)
 		size += (1 + hweight64(config->setup.regs)) * sizeof(u64);
 	return size;
 }
 
 static bool write_sample(struct output *output, const struct simple_pebs_event *event,
-			 const struct record *record)
+			 const struct record *record, u16 misc)
 {
 	const struct config *config = output->config;
 	u64 fields = config->setup.sample_type;
@@ -132,7 +129,7 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 
 	if (!out)
 		return false;
-	*out++ = sample_header(config, size, record->ip);
+	*out++ = sample_header(config, size, record->ip) | ring_header(0, misc, 0);
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		*out++ = event->id;
 	if (fields & PERF_SAMPLE_IP)
@@ -147,10 +144,12 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 		*out++ = config->setup.cpu;
 	if (fields & PERF_SAMPLE_PERIOD)
 		*out++ = event->period;
+	if (fields & PERF_SAMPLE_CALLCHAIN)
+		out = put_chain(out, record);
 	if (fields & PERF_SAMPLE_RAW)
 		out = put_raw(out, config, record);
 	if (fields & PERF_SAMPLE_BRANCH_STACK)
-		out = put_branches(out, record);
+		out = branches_put(out, config, record);
 	if (fields & PERF_SAMPLE_WEIGHT_STRUCT)
 		*out++ = weight(config, event, record);
 	if (fields & PERF_SAMPLE_DATA_SRC)
@@ -198,12 +197,33 @@ static u64 causes(const struct config *config, const struct record *record)
 	return counters;
 }
 
+static void write_samples(struct output *output, struct record *record, u64 counters)
+{
+	const struct config *config = output->config;
+	unsigned int counter;
+	u16 misc = 0;
+
+	if (config->setup.branch_type & PERF_SAMPLE_BRANCH_CALL_STACK &&
+	    !branches_trim_to_callers(record))
+		misc = SIMPLE_PEBS_MISC_STACK_CUT;
+	for_each_bit(counter, counters) {
+		unsigned int event = config->event_on[counter];
+
+		output->stats.samples[event]++;
+		if (config->setup.flags & SIMPLE_PEBS_SETUP_PACKED ?
+			    write_ip(output, record->ip) :
+			    write_sample(output, &config->events[event], record, misc))
+			output->stats.written++;
+		else
+			output_lose(output, SIMPLE_PEBS_LOST_RING_FULL);
+	}
+}
+
 /* Accounts for the record at the start of @size bytes. Returns the bytes that it used. */
 static size_t write_record(struct output *output, const u64 *words, size_t size)
 {
 	const struct config *config = output->config;
 	struct record record;
-	unsigned int counter;
 	u64 counters;
 	int err = record_decode(&record, config->format, words, size);
 
@@ -227,15 +247,7 @@ static size_t write_record(struct output *output, const u64 *words, size_t size)
 	}
 	output->stats.drained += hweight64(counters) - 1;
 	output->stats.shared += hweight64(counters) - 1;
-	for_each_bit(counter, counters) {
-		if (config->setup.flags & SIMPLE_PEBS_SETUP_PACKED ?
-			    write_ip(output, record.ip) :
-			    write_sample(output, &config->events[config->event_on[counter]],
-					 &record))
-			output->stats.written++;
-		else
-			output_lose(output, SIMPLE_PEBS_LOST_RING_FULL);
-	}
+	write_samples(output, &record, counters);
 	return record.size;
 }
 
@@ -299,15 +311,17 @@ static size_t write_basic_samples(struct output *output, const u64 *in, size_t m
 /* Returns the bytes that the fast paths took from the start of @size. */
 static size_t write_in_bulk(struct output *output, const u64 *in, size_t size)
 {
+	const struct config *config = output->config;
 	size_t record_size = output->layout.words * sizeof(u64);
 	size_t count;
 
-	if (output->config->setup.flags & SIMPLE_PEBS_SETUP_PACKED)
+	if (config->setup.flags & SIMPLE_PEBS_SETUP_PACKED)
 		count = write_ips(output, in, size / record_size);
 	else
 		count = write_basic_samples(output, in, size / record_size);
 	output->stats.drained += count;
 	output->stats.written += count;
+	output->stats.samples[config->event_on[__ffs64(config->pebs_counters)]] += count;
 	return count * record_size;
 }
 

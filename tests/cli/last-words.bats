@@ -4,7 +4,7 @@
 
 load common
 
-# goes_down_without_pebs COMMANDS: they run a capture and take the machine down under it.
+# goes_down_without_pebs COMMANDS [MESSAGE]: they run a capture and take the machine down under it.
 goes_down_without_pebs() {
 	# shellcheck disable=SC2016 # for the guest's shell
 	run "$ROOT/tests/machine/run" --kernel 6.1 --append loglevel=6 --out out -- bash -ec '
@@ -12,7 +12,7 @@ goes_down_without_pebs() {
 		insmod "$MODULE"
 		insmod "$MODULE_DIR/witness.ko"
 		'"$1"' && exit 1'
-	[[ $output == *"the machine stopped before the command ended"* ]]
+	[[ $output == *"${2:-the machine stopped before the command ended}"* ]]
 	grep -q 'witness: going down with PEBS off' out/console.log
 }
 
@@ -25,4 +25,8 @@ goes_down_without_pebs() {
 @test "kexec stops sampling" {
 	goes_down_without_pebs 'device-system kexec_machine'
 	grep -q 'kexec_core: Starting new kernel' out/console.log
+}
+
+@test "an oops stops sampling before a crash kernel could start" {
+	goes_down_without_pebs 'device-system oops' 'the kernel complained'
 }

@@ -4,6 +4,8 @@
 # shellcheck shell=bash
 # shellcheck source=support/device.sh
 . "$TOP/tests/guest/support/device.sh"
+# shellcheck source=support/model.sh
+. "$TOP/tests/guest/support/model.sh"
 
 test_a_fixed_counter_reloads() {
 	on_device device-accounting fixed_counter
@@ -13,14 +15,52 @@ test_branches_go_on_after_an_interrupt() {
 	on_device device-system branches_after_perf
 }
 
-# The model has no debug exceptions, so this does to DEBUGCTL what one would.
 test_branches_go_on_after_a_debug_exception() {
-	needs_model
+	on_device device-system branches_after_a_debug_exception
+}
+
+test_late_records_of_a_fixed_counter_keep_their_groups() {
+	on_device device-system late_records_keep_their_branches
+}
+
+# record OPTION... -- COMMAND...
+record() {
 	hide_kernel_symbols
-	allow_msr_writes
 	load_module
-	taskset -c 0 dumper -o data -j any -e instructions:u -c 10007 -- \
-		sh -c 'poke-msr 0x1d9=0; split3 10' 2>log
-	perf script -i data -F ip,sym,brstack | grep -w sixty >stacks
-	assert_near "$(grep -c /P/ stacks)" 600 1 "the samples with branches"
+	taskset -c 0 dumper -o perf.data "$@" 2>log || fail "dumper: $(<log)"
+}
+
+test_user_branches_hide_the_kernel() {
+	record -j any,u -e instructions:u -c 1009 -- ping-pong 30
+	perf script -F brstack >stacks
+	assert_grep /P/ stacks
+	refute_grep 0xffff stacks
+}
+
+test_calls_include_system_calls_but_not_their_returns() {
+	record -j any_call,u,k -e instructions -c 1009 -- ping-pong 30
+	perf script -F brstack | tr -s ' ' '\n' >branches
+	assert_grep '^0x7[0-9a-f]*/0xffff' branches
+	refute_grep '^0xffff[0-9a-f]*/0x[57]' branches
+	# The model gives that count to a branch whose count is not valid.
+	refute_grep "/$((0xbad))(/|$)" branches
+}
+
+test_call_stacks_survive_switches_forks_and_threads() {
+	record -g -e instructions:u -c 7001 -- nest
+	nest_stacks >stacks
+	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 285 3 "the first task's stacks"
+	assert_near "$(grep -cx 'leaf middle in_child main' stacks)" 285 3 "the child's stacks"
+	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 285 3 "the thread's stacks"
+	assert_near "$(grep -Ecx 'abyss( descend){32}' stacks)" 285 3 "the deep stacks"
+	refute_grep . <(grep ^leaf stacks | grep -Evx 'leaf middle (in_thread|in_(parent|child) main)')
+}
+
+test_only_cut_call_stacks_are_marked() {
+	on_device device-stacks cut_stacks_are_marked
+}
+
+test_a_stack_from_an_unsampled_cpu_is_not_trusted() {
+	needs_cpus 2
+	on_device device-stacks stale_stacks_are_dropped
 }

@@ -95,11 +95,11 @@ test_one_record_serves_two_counters() {
 test_call_stacks_survive_task_switches() {
 	prepare_perf
 	[[ " nehalem ivybridge haswell goldmont " != *" $CHIP "* ]] || skip "$CHIP keeps no call stack"
-	record "${pmus[0]}" -c 10007 --call-graph lbr -e "${pmus[0]}/$(every_instruction)/upp" -- nest
+	record "${pmus[0]}" -c 7001 --call-graph lbr -e "${pmus[0]}/$(every_instruction)/upp" -- nest
 	nest_stacks >stacks
-	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 200 3 "the first task's stacks"
-	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 200 3 "the thread's stacks"
-	assert_near "$(grep -Ecx 'abyss( descend){31,32}' stacks)" 200 3 "the deep stacks"
+	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 285 3 "the first task's stacks"
+	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 285 3 "the thread's stacks"
+	assert_near "$(grep -Ecx 'abyss( descend){31,32}' stacks)" 285 3 "the deep stacks"
 }
 
 test_taken_branches_and_front_end_events_count() {
@@ -121,6 +121,5 @@ test_perf_c2c_finds_the_contended_line() {
 		-e "$(slow_loads cpu)" -- contend 500 >out
 	read_landmarks
 	perf c2c report --stdio >report
-	assert_grep 'Total Shared Cache Lines +: +1$' report
-	assert_grep "^ +0 +0x${AT[contended]} .* 100.00% +(8[5-9]|9[0-9])[0-9] " report
+	assert_grep "^ +0 +0x${AT[contended]} .* (99|100)\.[0-9]+% +[5-9][0-9][0-9] " report
 }

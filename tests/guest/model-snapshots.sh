@@ -12,7 +12,7 @@ test_a_record_holds_the_counters_of_its_group() {
 	for pmu in "${pmus[@]}"; do
 		record "$pmu" -c 100003 -e "{$pmu/config=0xc0/upp,$pmu/config=0xc4/u}:S" -- split3 5
 		assert_eq "${TALLY[refusals]}" 0 "refused writes"
-		# Each tenth instruction is a branch.
-		assert_ge "$(perf script -F event,period | grep -Ec '^ *1000[01] .*0xc4')" 45 "the snapshots"
+		# Each fifth instruction is a branch.
+		assert_ge "$(perf script -F event,period | grep -Ec '^ *2000[01] .*0xc4')" 45 "the snapshots"
 	done
 }

@@ -6,6 +6,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/delay.h>
+#include <linux/kdebug.h>
 #include <linux/module.h>
 #include <linux/reboot.h>
 #include <linux/tracepoint.h>
@@ -67,6 +68,12 @@ static int send_nmi(const char *value, const struct kernel_param *param)
 }
 module_param_call(send_nmi, send_nmi, NULL, NULL, 0200);
 
+static int oops(const char *value, const struct kernel_param *param)
+{
+	BUG();
+}
+module_param_call(oops, oops, NULL, NULL, 0200);
+
 static bool model_sent_nmi(void)
 {
 	return cpuid_eax(MODEL_LEAF_SIGNATURE) == MODEL_SIGNATURE && cpuid_eax(MODEL_LEAF_TAKE_NMI);
@@ -88,13 +95,20 @@ static int on_reboot(struct notifier_block *block, unsigned long action, void *d
 	return NOTIFY_OK;
 }
 
+static int on_exception(struct notifier_block *block, unsigned long kind, void *data)
+{
+	return kind == DIE_OOPS ? on_reboot(block, kind, data) : NOTIFY_DONE;
+}
+
 /* After the driver's. */
+static struct notifier_block exception_notifier = { .notifier_call = on_exception, .priority = -1 };
 static struct notifier_block reboot_notifier = { .notifier_call = on_reboot, .priority = -1 };
 
 static int __init witness_init(void)
 {
 	int err = register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
 
+	err = err ?: register_die_notifier(&exception_notifier);
 	return err ?: register_reboot_notifier(&reboot_notifier);
 }
 module_init(witness_init);
@@ -102,6 +116,7 @@ module_init(witness_init);
 static void __exit witness_exit(void)
 {
 	unregister_reboot_notifier(&reboot_notifier);
+	unregister_die_notifier(&exception_notifier);
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 }
 module_exit(witness_exit);

@@ -294,12 +294,12 @@ static void runs_end_before_a_new_mapping(void)
 /* Takes @wanted records, or as many as the buffer holds. Returns their number. */
 static uint64_t fill_buffer(uint64_t wanted)
 {
-	uint64_t before = model_tally(TALLY_records);
+	uint64_t before = model_tally(TALLY_records), dropped = model_tally(TALLY_dropped);
 
 	session_open(&s, 0);
 	s.setup.buffer_size = 16384;
 	session_start(&s);
-	for (int i = 0; i < 1200 && model_tally(TALLY_records) - before < wanted; i++)
+	while (model_tally(TALLY_records) - before < wanted && model_tally(TALLY_dropped) == dropped)
 		spin(SAMPLES(1) / 2);
 	return model_tally(TALLY_records) - before;
 }

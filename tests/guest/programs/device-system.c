@@ -5,6 +5,7 @@
 #include <linux/kexec.h>
 #include <linux/reboot.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -19,6 +20,7 @@
 
 #define CPU1_ONLINE "/sys/devices/system/cpu/cpu1/online"
 #define WITNESS	    "/sys/module/witness/parameters/"
+#define TRAP_FLAG 0x100
 
 static struct session s;
 
@@ -102,6 +104,19 @@ static void intrude(struct perf_event_attr attr, pid_t pid, int cpu)
 	close(fd);
 }
 
+/* The driver finds a zeroed counter at some moment of this, and has missed the samples before. */
+static void check_samples_are_taken_or_missed(void)
+{
+	uint64_t before = s.seen.spinning;
+
+	spin(100 * SESSION_PERIOD);
+	session_do(&s, SIMPLE_PEBS_FLUSH);
+	session_read(&s);
+	session_get_stats(&s);
+	check_between(s.seen.spinning - before + s.stats.missed, 98, 200);
+	session_check_sampling(&s);
+}
+
 /* For a task that has an event mapped, perf zeroes the counters that it has used before. */
 static void let_perf_zero_counters(void)
 {
@@ -120,10 +135,7 @@ static void let_perf_zero_counters(void)
 	if (on_model())
 		model_set(KNOB_tolerate, 0);
 
-	spin(100 * SESSION_PERIOD);
-	session_check_sampling(&s);
-	session_get_stats(&s);
-	check_between(s.stats.missed, 100, 200);
+	check_samples_are_taken_or_missed();
 }
 
 static void perf_meanwhile(void)
@@ -175,10 +187,8 @@ static void rdpmc_for_all(void)
 	session_start(&s);
 	check_equal(pebs_write_text(rdpmc, "2"), 0);
 	check_equal(pebs_write_text(rdpmc, "1"), 0);
-	spin(100 * SESSION_PERIOD);
-	session_check_sampling(&s);
+	check_samples_are_taken_or_missed();
 	session_finish(&s);
-	check_between(s.stats.missed, 100, 200);
 }
 
 /* It could be enabled later, and would then come before the driver's placeholder. */
@@ -218,6 +228,54 @@ static void branches_after_perf(void)
 	session_finish(&s);
 	check_at_least(s.stats.interrupts, 1);
 	check_at_least(s.seen.spinning_with_branches, 980);
+}
+
+static void start_with_branches(void)
+{
+	if (!s.info.max_branches)
+		skip("this CPU has no branches in its records");
+	s.setup.sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	s.setup.branch_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;
+	session_start(&s);
+}
+
+static void end_single_step(int signal, siginfo_t *info, void *context)
+{
+	(void)signal;
+	(void)info;
+	((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+}
+
+/* Too few samples for a drain, which would set things right as well. */
+static void branches_after_a_debug_exception(void)
+{
+	struct sigaction action = { .sa_sigaction = end_single_step, .sa_flags = SA_SIGINFO };
+
+	check_equal(sigaction(SIGTRAP, &action, NULL), 0);
+	session_open(&s, 0);
+	start_with_branches();
+	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | TRAP_FLAG);
+	spin(50 * SESSION_PERIOD);
+	session_finish(&s);
+	check_at_least(s.seen.spinning_with_branches, 48);
+}
+
+static void late_records_keep_their_branches(void)
+{
+	uint64_t before = model_tally(TALLY_late_records);
+
+	model_set(KNOB_late_records, 100);
+	session_open(&s, 0);
+	s.events[0].counter = SIMPLE_PEBS_FIXED(0);
+	s.events[0].config = 0;
+	start_with_branches();
+	for (int i = 0; i < 100; i++) {
+		spin(3 * SESSION_PERIOD);
+		session_do(&s, SIMPLE_PEBS_FLUSH);
+	}
+	session_finish(&s);
+	check_at_least(model_tally(TALLY_late_records) - before, 90);
+	check_at_least(s.seen.spinning_with_branches, s.seen.spinning - 10);
 }
 
 static void one_capture_for_each_cpu(void)
@@ -300,14 +358,14 @@ static void guest(void)
 }
 
 /* The path is that in the environment's @variable, then @more. */
-static void load(const char *variable, const char *more)
+static void load(const char *variable, const char *more, const char *parameters)
 {
 	char path[PATH_MAX];
 	int fd;
 
 	snprintf(path, sizeof(path), "%s%s", getenv(variable) ?: "", more);
 	fd = open(path, O_RDONLY);
-	check_equal(syscall(SYS_finit_module, fd, "", 0), 0);
+	check_equal(syscall(SYS_finit_module, fd, parameters, 0), 0);
 	close(fd);
 }
 
@@ -315,10 +373,43 @@ static void kvm_comes_and_goes(void)
 {
 	session_open(&s, 0);
 	session_start(&s);
-	load("MODULE_DIR", "/witness.ko");
+	load("MODULE_DIR", "/witness.ko", "");
 	enter_guests();
 	check_equal(syscall(SYS_delete_module, "witness", 0), 0);
 	session_do(&s, SIMPLE_PEBS_START);
+	session_check_sampling(&s);
+}
+
+static void hypervisor_comes_and_goes(const char *name, const char *parameters)
+{
+	char file[32];
+
+	snprintf(file, sizeof(file), "/%s.ko", name);
+	load("MODULE_DIR", file, parameters);
+	session_open(&s, 0);
+	check_errno(ioctl(s.fd, SIMPLE_PEBS_SETUP, &s.setup), EBUSY);
+	check_equal(syscall(SYS_delete_module, name, 0), 0);
+
+	session_start(&s);
+	load("MODULE_DIR", file, parameters);
+	spin(100 * SESSION_PERIOD);
+	check_equal(syscall(SYS_delete_module, name, 0), 0);
+	session_do(&s, SIMPLE_PEBS_FLUSH);
+	session_read(&s);
+	check_equal(s.seen.spinning, 0);
+	session_check_sampling(&s);
+	session_finish(&s);
+	session_close(&s);
+	check_equal(s.seen.pauses[SIMPLE_PEBS_PAUSE_GUEST], 1);
+}
+
+static void other_hypervisors(void)
+{
+	hypervisor_comes_and_goes("vmmon", "");
+	hypervisor_comes_and_goes("kvm_intel", "enable_mediated_pmu=1");
+	load("MODULE_DIR", "/kvm_intel.ko", "");
+	session_open(&s, 0);
+	session_start(&s);
 	session_check_sampling(&s);
 }
 
@@ -351,7 +442,7 @@ static void unload_is_refused(void)
 static void load_cycles(void)
 {
 	for (int i = 0; i < 100; i++) {
-		load("MODULE", "");
+		load("MODULE", "", "");
 		session_open(&s, 0);
 		s.setup.pid = i % 4 ? 0 : getpid();
 		s.setup.ring_pages = 8;
@@ -364,7 +455,7 @@ static void load_cycles(void)
 	}
 }
 
-/* These two end the machine. The witness logs what it finds on the way down. */
+/* These end the machine. The witness logs what it finds on the way down. */
 static void go_down(int how)
 {
 	session_open(&s, 0);
@@ -376,6 +467,14 @@ static void go_down(int how)
 static void reboot_machine(void)
 {
 	go_down(LINUX_REBOOT_CMD_RESTART);
+}
+
+static void oops(void)
+{
+	session_open(&s, 0);
+	session_start(&s);
+	session_check_sampling(&s);
+	check_equal(poke(WITNESS "oops", "1"), 0);
 }
 
 static void kexec_machine(void)
@@ -396,15 +495,19 @@ int main(int argc, char **argv)
 		SCENARIO(rdpmc_for_all),
 		SCENARIO(perf_waits_on_another_cpu),
 		SCENARIO(branches_after_perf),
+		SCENARIO(branches_after_a_debug_exception),
+		SCENARIO(late_records_keep_their_branches),
 		SCENARIO(one_capture_for_each_cpu),
 		SCENARIO(hotplug),
 		SCENARIO(suspend),
 		SCENARIO(guest),
 		SCENARIO(kvm_comes_and_goes),
+		SCENARIO(other_hypervisors),
 		SCENARIO(other_nmis),
 		SCENARIO(unload_is_refused),
 		SCENARIO(load_cycles),
 		SCENARIO(reboot_machine),
+		SCENARIO(oops),
 		SCENARIO(kexec_machine),
 		{},
 	};

@@ -71,10 +71,15 @@ static void see_time(struct seen *seen, uint64_t time)
 	seen->last_time = time;
 }
 
+/* Format 1 reports the next instruction. */
+static bool is_spinning(uint64_t ip)
+{
+	return ip >= (uintptr_t)spin_start && ip <= (uintptr_t)spin_end;
+}
+
 static void see_sample(struct seen *seen, uint64_t ip, bool ours)
 {
-	/* Format 1 reports the next instruction. */
-	bool spinning = ip >= (uintptr_t)spin_start && ip <= (uintptr_t)spin_end;
+	bool spinning = is_spinning(ip);
 
 	seen->samples++;
 	seen->ours += ours;
@@ -118,6 +123,10 @@ static void see_record(struct session *session, const struct perf_event_attr *at
 		see_time(seen, sample.time);
 		see_sample(seen, sample.ip, sample.pid == pid);
 		seen->by_id[sample.id]++;
+		if (!is_spinning(sample.ip))
+			return;
+		seen->spinning_cut += !!(record->misc & SIMPLE_PEBS_MISC_STACK_CUT);
+		seen->spinning_branches += sample.nr_branches;
 		seen->spinning_with_branches +=
 			sample.nr_branches && sample.branches[0].to == (uintptr_t)spin_start;
 	} else {
@@ -133,6 +142,7 @@ void session_read(struct session *session)
 		.size = sizeof(attr),
 		.sample_type = session->setup.sample_type,
 		.sample_regs_intr = session->setup.regs,
+		.branch_sample_type = session->setup.branch_type,
 		.sample_id_all = 1,
 	};
 	uint32_t pid = getpid();

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "capture/driver-audit.h"
 #include "capture/options.h"
 #include "capture/source.h"
 #include "events/plan.h"
@@ -17,6 +18,7 @@
 #define MIN_RING_PAGES	128
 #define ALL_RINGS_PAGES 65536
 #define MIN_BUFFER_SIZE 16384
+#define DEFAULT_BUFFER_SIZE 131072
 #define XMM_REGISTERS	(~0ULL << 32)
 #define DEFAULT_BUDGET	25
 #define BUDGET_SYSCTL	"/proc/sys/kernel/perf_cpu_time_max_percent"
@@ -40,7 +42,11 @@ static int check_fields(const struct pebs_capture *capture, const struct pebs_co
 	uint32_t buffer_size = capture->options.buffer_size;
 
 	if (missing & PERF_SAMPLE_CALLCHAIN)
-		return pebs_fail(-EOPNOTSUPP, "PEBS records hold no call chain: add --source perf");
+		return pebs_fail(-EOPNOTSUPP, "the PEBS records of this %s hold no call chain: add --source perf", type->core.name);
+	if (common->sample_type & PERF_SAMPLE_CALLCHAIN &&
+	    !(common->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
+		return pebs_fail(-EOPNOTSUPP, "PEBS records hold no call chain but that of the branch records, "
+				 "which excludes other branches: add --source perf");
 	if (missing & PERF_SAMPLE_BRANCH_STACK)
 		return pebs_fail(-EOPNOTSUPP,
 				 "the PEBS records of this %s hold no branches: try "
@@ -181,7 +187,12 @@ static struct simple_pebs_setup common_setup(const struct pebs_capture *capture)
 	return setup;
 }
 
-static int explain_refusal(const struct simple_pebs_setup *setup)
+static bool has_largest_buffer(const struct simple_pebs_setup *setup, const struct simple_pebs_info *info)
+{
+	return (setup->buffer_size ?: DEFAULT_BUFFER_SIZE) >= info->max_buffer_size;
+}
+
+static int explain_refusal(const struct simple_pebs_setup *setup, const struct simple_pebs_info *info)
 {
 	int err = pebs_errno();
 
@@ -190,7 +201,7 @@ static int explain_refusal(const struct simple_pebs_setup *setup)
 				      "run 'sysctl kernel.nmi_watchdog=0'");
 	switch (-err) {
 	case EBUSY:
-		return pebs_fail(err, "the PMU is in use by perf or another profiler: stop it "
+		return pebs_fail(err, "the PMU is in use by perf, another profiler or the firmware: stop it "
 				      "('pebs doctor' names it), or add --source perf");
 	case EADDRINUSE:
 		return pebs_fail(err,
@@ -205,8 +216,8 @@ static int explain_refusal(const struct simple_pebs_setup *setup)
 		return pebs_fail(err, "kernel lockdown forbids registers and raw records: drop -I "
 				      "and -R");
 	case ERANGE:
-		return pebs_fail(err, "the hardware buffer is too small for records with these "
-				      "fields: raise --buffer-size");
+		return pebs_fail(err, "the hardware buffer is too small for records with these fields: %s",
+				 has_largest_buffer(setup, info) ? "raise -c, ask for fewer fields, or add :u to the event" : "raise --buffer-size");
 	case EINVAL:
 		return pebs_fail(err, "the driver refuses a bit of an event's code%s on CPU %u",
 				 setup->branch_type ? ", or the branch filter," : "", setup->cpu);
@@ -222,7 +233,8 @@ static int set_up_ring(struct pebs_capture *capture, struct driver_ring *ring,
 		       struct simple_pebs_setup setup)
 {
 	const struct driver *driver = capture->source_data;
-	struct pebs_plan plan = driver->plans[pebs_chip_type_of(&capture->chip, ring->base.cpu)];
+	int type = pebs_chip_type_of(&capture->chip, ring->base.cpu);
+	struct pebs_plan plan = driver->plans[type];
 	int err;
 
 	if (capture->chip.smt && pebs_chip_thread_of(ring->base.cpu))
@@ -233,7 +245,7 @@ static int set_up_ring(struct pebs_capture *capture, struct driver_ring *ring,
 	setup.events = (uintptr_t)plan.events;
 	setup.nr_events = plan.nr_events;
 	if (ioctl(ring->fd, SIMPLE_PEBS_SETUP, &setup))
-		return explain_refusal(&setup);
+		return explain_refusal(&setup, &capture->chip.types[type].info);
 	err = pebs_ring_map(&ring->base.reader, ring->fd, setup.ring_pages, false);
 	err = err ?: pebs_capture_add_ring(capture, &ring->base);
 	return err ?: pebs_capture_watch(capture, ring->fd, &ring->base, 0);
@@ -333,15 +345,18 @@ static int count(struct pebs_capture *capture, struct pebs_capture_stats *total)
 static int finish(struct pebs_capture *capture)
 {
 	const struct driver *driver = capture->source_data;
-	struct simple_pebs_stats stats;
-	int err = 0;
+	struct pebs_audit audit;
+	int err = pebs_audit_begin(&audit, capture);
 
 	for (size_t i = 0; i < driver->nr_rings && !err; i++) {
+		int cpu = driver->rings[i].base.cpu;
+		struct simple_pebs_stats stats;
+
 		err = read_stats(&driver->rings[i], &stats);
-		if (stats.pauses[SIMPLE_PEBS_PAUSE_PMU_LOST])
-			pebs_warn("CPU %d stopped sampling early: it refused a setting of its PMU",
-				  driver->rings[i].base.cpu);
+		pebs_audit_add(&audit, cpu, &driver->plans[pebs_chip_type_of(&capture->chip, cpu)], &stats);
 	}
+	err = err ?: pebs_audit_judge(&audit);
+	pebs_audit_end(&audit);
 	return err;
 }
 
