@@ -43,8 +43,7 @@ void borrow_return(struct borrowed *borrowed, unsigned int keep)
 {
 	while (borrowed->count > keep) {
 		borrowed->count--;
-		wrmsrq(borrowed->saved[borrowed->count].msr,
-		       borrowed->saved[borrowed->count].old);
+		wrmsrq(borrowed->saved[borrowed->count].msr, borrowed->saved[borrowed->count].old);
 	}
 	borrowed->failed = false;
 }

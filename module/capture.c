@@ -154,7 +154,8 @@ static void hold(struct capture *capture, bool offline)
 static int attach(struct capture *capture)
 {
 	struct sampler *sampler = &capture->sampler;
-	int err = claim_cpu(capture->cpu, &sampler->features, sampler->config.counters, &sampler->placeholder);
+	int err = claim_cpu(capture->cpu, &sampler->features, sampler->config.counters,
+			    &sampler->placeholder);
 
 	if (err)
 		return err;

@@ -11,15 +11,15 @@
 #define MSR_V6_FIXED   0x1980
 #define V6_STRIDE      4
 #define V6_SELECT      1
-#define V6_CFG_B 2
+#define V6_CFG_B       2
 #define V6_CFG_C       3
 
 /* A fixed counter's bits of FIXED_CTR_CTRL, shifted by 4 for each counter. */
-#define FIXED_KERNEL	  BIT_ULL(0)
-#define FIXED_USER	  BIT_ULL(1)
+#define FIXED_KERNEL	BIT_ULL(0)
+#define FIXED_USER	BIT_ULL(1)
 #define FIXED_INTERRUPT BIT_ULL(3)
-#define FIXED_ADAPTIVE	  BIT_ULL(32)
-#define FIXED_ALL (GENMASK_ULL(3, 0) | FIXED_ADAPTIVE)
+#define FIXED_ADAPTIVE	BIT_ULL(32)
+#define FIXED_ALL	(GENMASK_ULL(3, 0) | FIXED_ADAPTIVE)
 
 #define ENABLE_LOAD_LATENCY(counter) BIT_ULL(32 + (counter))
 #define ENABLE_PRECISE_STORE	     BIT_ULL(63)
@@ -74,7 +74,8 @@ static void init_event(struct counters *counters, unsigned int i)
 		unsigned int shift = 4 * (event->counter - PMU_FIXED0);
 
 		counters->fixed_ours |= FIXED_ALL << shift;
-		counters->fixed_enable |= ((user ? FIXED_USER : 0) | (kernel ? FIXED_KERNEL : 0)) << shift;
+		counters->fixed_enable |= ((user ? FIXED_USER : 0) | (kernel ? FIXED_KERNEL : 0))
+					  << shift;
 		counters->fixed_adaptive |= (adaptive ? FIXED_ADAPTIVE : 0) << shift;
 		counters->events[i].mask = GENMASK_ULL(features->fixed_width - 1, 0);
 		return;
@@ -163,7 +164,8 @@ static void load_event(struct counters *counters, unsigned int i, struct ds *ds,
 		return;
 	ds_set_reload(ds, event->counter, -event->period & mask);
 	if (pmu_is_arch(counters->features))
-		borrow_and_watch(borrowed, counters->events[i].value_msr + V6_CFG_C, cfg_c(counters, event), ~0ULL);
+		borrow_and_watch(borrowed, counters->events[i].value_msr + V6_CFG_C,
+				 cfg_c(counters, event), ~0ULL);
 }
 
 void counters_load(struct counters *counters, struct ds *ds, struct borrowed *borrowed)
@@ -176,7 +178,8 @@ void counters_load(struct counters *counters, struct ds *ds, struct borrowed *bo
 	counters_clear_status(counters);
 	if (counters->fixed_ours) {
 		rdmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, fixed);
-		counters->fixed_stopped = (fixed & ~counters->fixed_ours) | counters->fixed_adaptive;
+		counters->fixed_stopped =
+			(fixed & ~counters->fixed_ours) | counters->fixed_adaptive;
 		borrow_msr(borrowed, MSR_CORE_PERF_FIXED_CTR_CTRL, counters->fixed_stopped);
 	}
 	if (counters->features->baseline)
@@ -188,7 +191,8 @@ void counters_load(struct counters *counters, struct ds *ds, struct borrowed *bo
 
 	apic->write(APIC_LVTPC, APIC_DM_NMI);
 	rdmsrq(MSR_CORE_PERF_GLOBAL_CTRL, global);
-	borrow_and_watch(borrowed, MSR_CORE_PERF_GLOBAL_CTRL, global | config->counters, config->counters);
+	borrow_and_watch(borrowed, MSR_CORE_PERF_GLOBAL_CTRL, global | config->counters,
+			 config->counters);
 }
 
 /* The events until a sampling counter overflows; 0 or less once it has. */
@@ -246,7 +250,8 @@ bool counters_are_running(const struct counters *counters)
 	if (!counters->fixed_ours)
 		return true;
 	rdmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, value);
-	return (value & counters->fixed_ours) == (counters->fixed_adaptive | counters->fixed_enable);
+	return (value & counters->fixed_ours) ==
+	       (counters->fixed_adaptive | counters->fixed_enable);
 }
 
 static void set_pebs(const struct counters *counters, unsigned int i, bool on)

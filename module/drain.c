@@ -42,7 +42,8 @@ static void charge(struct sampler *sampler, u64 began_tsc, u64 records)
 {
 	struct output *output = &sampler->output;
 	u64 cost_ns = output_cycles_to_ns(output, rdtsc() - began_tsc);
-	u64 pause_ns = budget_spend(&sampler->budget, output->now.ns, cost_ns + records * BUDGET_RECORD_NS);
+	u64 pause_ns = budget_spend(&sampler->budget, output->now.ns,
+				    cost_ns + records * BUDGET_RECORD_NS);
 
 	output->stats.drains++;
 	output->stats.handler_ns += cost_ns;

@@ -13,7 +13,8 @@ void drain_stop_counting(struct sampler *sampler);
 /* Whether someone else has stopped or changed counters that should be running. */
 bool drain_finds_tampering(struct sampler *sampler);
 
-/* Moves the records to the ring, recovers counters and reports gaps. Leaves the counters stopped. */
+/* Moves the records to the ring, recovers counters and reports gaps. Leaves the counters stopped.
+ */
 void drain(struct sampler *sampler);
 
 /* Tells the reader the time, and that the causes in @paused hold from now. */

@@ -159,8 +159,10 @@ void ds_reload(struct ds *ds)
 void ds_load(struct ds *ds, struct borrowed *borrowed)
 {
 	if (!ds->area) {
-		borrow_and_watch(borrowed, MSR_PEBS_BASE, __pa(ds->buffer) | get_order(ds->size), ~0ULL);
-		borrow_and_watch(borrowed, MSR_PEBS_INDEX, empty_arch_index(ds), GENMASK_ULL(63, 32));
+		borrow_and_watch(borrowed, MSR_PEBS_BASE, __pa(ds->buffer) | get_order(ds->size),
+				 ~0ULL);
+		borrow_and_watch(borrowed, MSR_PEBS_INDEX, empty_arch_index(ds),
+				 GENMASK_ULL(63, 32));
 		return;
 	}
 	ds->saved = ds->area->pebs;

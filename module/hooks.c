@@ -189,7 +189,8 @@ static int on_exception(struct notifier_block *block, unsigned long kind, void *
 }
 
 /* Any notifier may end the chain. */
-static struct notifier_block exception_notifier = { .notifier_call = on_exception, .priority = INT_MAX };
+static struct notifier_block exception_notifier = { .notifier_call = on_exception,
+						    .priority = INT_MAX };
 
 /* Every handler runs for every NMI. Ours enclose perf's: see sampler_nmi_begin(). */
 static int attach_nmi(void)

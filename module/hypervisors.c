@@ -44,7 +44,8 @@ const char *hypervisors_find_unsafe(void)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++) {
 		struct kobject *entry = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, names[i]);
-		struct module *module = entry ? container_of(entry, struct module_kobject, kobj)->mod : NULL;
+		struct module *module =
+			entry ? container_of(entry, struct module_kobject, kobj)->mod : NULL;
 		bool unsafe = module && hypervisors_is_unsafe(module);
 
 		kobject_put(entry);

@@ -5,7 +5,8 @@
 
 #define LEVELS (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)
 /* These change only how a sample is written. */
-#define LAYOUT (PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_HW_INDEX)
+#define LAYOUT \
+	(PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_HW_INDEX)
 
 /* The branch types that take calls, and returns, of every kind. */
 #define CALLS	(PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_ANY_CALL)
@@ -69,7 +70,8 @@ void lbr_load(const struct pmu_features *features, u64 branch_type, struct borro
 	if (branch_type & STACK) {
 		select |= SELECT_CALL_STACK;
 		control |= CONTROL_CALL_STACK;
-		/* Calls would go unseen until the interrupt is served. perf sets it when it needs it. */
+		/* Calls would go unseen until the interrupt is served. perf sets it when it needs
+		 * it. */
 		assign_msr_bit(MSR_IA32_DEBUGCTLMSR, DEBUGCTLMSR_FREEZE_LBRS_ON_PMI, false);
 	}
 	if (features->arch_lbr) {

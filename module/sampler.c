@@ -290,7 +290,8 @@ void sampler_exec(void)
 	struct sampler *sampler = enter_local(&flags);
 
 	if (sampler) {
-		/* perf has just enabled the events that waited for this, and rewritten GLOBAL_CTRL. */
+		/* perf has just enabled the events that waited for this, and rewritten GLOBAL_CTRL.
+		 */
 		check(sampler);
 		update_loaded(sampler);
 		drain_if_filled(sampler);
@@ -458,6 +459,7 @@ void sampler_stats(struct sampler *sampler, struct simple_pebs_stats *stats)
 	enter(sampler);
 	output_stats(&sampler->output, stats, ktime_get_raw_fast_ns());
 	cycles = sampler->counting ? rdtsc() - sampler->counting_since_tsc : 0;
-	stats->counting_ns = output_cycles_to_ns(&sampler->output, sampler->counting_cycles + cycles);
+	stats->counting_ns =
+		output_cycles_to_ns(&sampler->output, sampler->counting_cycles + cycles);
 	leave(sampler);
 }

@@ -30,9 +30,9 @@ struct sampler {
 	bool counting;
 	bool in_scope;
 	bool has_counted; /* since the registers were last seen to be right */
-	bool tampered; /* they were not, and the reader is yet to be told */
-	u32 paused; /* by enum simple_pebs_pause */
-	u32 held;   /* likewise: the causes that come from outside the CPU */
+	bool tampered;	  /* they were not, and the reader is yet to be told */
+	u32 paused;	  /* by enum simple_pebs_pause */
+	u32 held;	  /* likewise: the causes that come from outside the CPU */
 
 	u64 counting_since_tsc, counting_cycles;
 
@@ -56,7 +56,7 @@ struct sampler {
 
 	struct borrowed borrowed;
 	unsigned int borrowed_for_buffer; /* the first entries of @borrowed */
-	bool has_buffer; /* the hardware points at ours */
+	bool has_buffer;		  /* the hardware points at ours */
 };
 
 static inline bool sampler_has_stacks(const struct sampler *sampler)

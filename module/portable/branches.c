@@ -61,7 +61,8 @@ static struct perf_branch_entry convert(const struct config *config,
 		entry.in_tx = !!(info & INFO_IN_TX);
 		entry.abort = !!(info & INFO_ABORT);
 	}
-	if (!(type & PERF_SAMPLE_BRANCH_NO_CYCLES) && (!config->arch_lbr || info & INFO_CYCLES_VALID))
+	if (!(type & PERF_SAMPLE_BRANCH_NO_CYCLES) &&
+	    (!config->arch_lbr || info & INFO_CYCLES_VALID))
 		entry.cycles = (u16)info;
 	return entry;
 }

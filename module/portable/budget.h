@@ -16,7 +16,8 @@ struct budget {
 /* What the hardware takes to write a record cannot be timed. Published figures are 200 to 300. */
 #define BUDGET_RECORD_NS 250
 
-/* Charges a drain that ended at @now_ns, and the records that it took. Returns how long to pause: mostly 0. */
+/* Charges a drain that ended at @now_ns, and the records that it took. Returns how long to pause:
+ * mostly 0. */
 u64 budget_spend(struct budget *budget, u64 now_ns, u64 cost_ns);
 
 #endif

@@ -21,7 +21,7 @@ struct config {
 	u64 pebs_counters;   /* of those that sample */
 	u8 event_on[64];     /* by counter: an index into @events */
 	bool retire_latency; /* the records have one */
-	bool arch_lbr; /* a branch tells whether its cycle count is valid */
+	bool arch_lbr;	     /* a branch tells whether its cycle count is valid */
 };
 
 /* One reading of both clocks, from which older time stamps are dated. */

@@ -50,7 +50,8 @@ static void probe_counters(struct pmu_features *features, const struct probe_fac
 	features->version = (u8)perfmon.eax;
 	features->general_width = (u8)(perfmon.eax >> 16);
 	features->fixed_width = (u8)(perfmon.edx >> 5);
-	/* Linux then goes by ECX alone, and keeps turning off the counters that it does not know. */
+	/* Linux then goes by ECX alone, and keeps turning off the counters that it does not know.
+	 */
 	if (features->version >= 5) {
 		fixed |= perfmon.ecx;
 		wanted &= perfmon.ecx;
@@ -96,7 +97,8 @@ static void probe_branches(struct pmu_features *features, const struct probe_fac
 		features->groups &= ~RECORD_BRANCHES;
 		features->branches = 0;
 	}
-	features->call_stacks = features->branches && features->branches <= PMU_MAX_STACK_DEPTH && (!features->arch_lbr || HAS(facts->lbr.ebx, 2));
+	features->call_stacks = features->branches && features->branches <= PMU_MAX_STACK_DEPTH &&
+				(!features->arch_lbr || HAS(facts->lbr.ebx, 2));
 }
 
 /* Without the baseline, nothing in CPUID tells which counters can write records. */

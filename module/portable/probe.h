@@ -13,7 +13,7 @@
 /* A write to a general counter takes 32 bits and extends their sign. */
 #define PMU_MAX_PERIOD 0x7fffffff
 
-#define PMU_EVENT_IN_TX BIT_ULL(32)
+#define PMU_EVENT_IN_TX	    BIT_ULL(32)
 #define PMU_MAX_STACK_DEPTH 32
 
 struct probe_leaf {

@@ -75,7 +75,8 @@ test_a_kvm_guest_gets_samples() {
 	model_set kvm_guest=1
 	record 0 -e r02c2:u -c 10007 -- split3 10
 	assert_near "$(samples -i data -F sym | grep -cw sixty)" 600 1 "the samples"
-	on_device device-legacy loop
+	write_file /sys/module/simple_pebs/parameters/period 1009
+	on_device device-legacy more_than_a_window
 }
 
 test_hypervisors_without_a_tracepoint_are_refused() {

@@ -17,10 +17,12 @@ static bool has_leaf(const struct chip *chip, const struct core *core, uint32_t 
 {
 	uint32_t words[4];
 
-	return leaves_describe(chip, core, leaf, subleaf, words) && !memcmp(words, real, sizeof(words));
+	return leaves_describe(chip, core, leaf, subleaf, words) &&
+	       !memcmp(words, real, sizeof(words));
 }
 
-static bool is_like(const struct chip *chip, const struct core *core, const struct probe_facts *real)
+static bool is_like(const struct chip *chip, const struct core *core,
+		    const struct probe_facts *real)
 {
 	bool same = chip->signature == real->features.eax &&
 		    has_leaf(chip, core, LEAF_PMU, 0, &real->perfmon) &&
@@ -49,7 +51,8 @@ static void each_core_has_the_leaves_of_a_real_one(void **state)
 	(void)state;
 	if (!count)
 		skip();
-	for (const struct chip *chip = chips; chip < chips + sizeof(chips) / sizeof(*chips); chip++) {
+	for (const struct chip *chip = chips; chip < chips + sizeof(chips) / sizeof(*chips);
+	     chip++) {
 		/* Nobody has published its leaves. */
 		if (chip == chip_find("clearwaterforest"))
 			continue;
@@ -61,7 +64,8 @@ static void each_core_has_the_leaves_of_a_real_one(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(each_core_has_the_leaves_of_a_real_one) };
+	const struct CMUnitTest tests[] = { cmocka_unit_test(
+		each_core_has_the_leaves_of_a_real_one) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,17 +29,21 @@ static const struct expected {
 	{ " GoldmontPlus", 0, 0xf, 0, 0, NULL },
 	{ " Silvermont Braswell Avoton Moorefield Knights Goldmont Denverton", 0, 0x1, 0, 0, NULL },
 	{ " Nehalem Bloomfield Lynnfield Clarksfield Auburndale Clarkdale Gulftown Beckton Eagleton"
-	  " SandyBridge IvyBridge Haswell CrystalWell Broadwell", 0, 0xf, 0, 0, NULL },
+	  " SandyBridge IvyBridge Haswell CrystalWell Broadwell",
+	  0, 0xf, 0, 0, NULL },
 	{ " Skylake CascadeLake CannonLake AmberLake Kabylake WhiskeyLake CometLake CoffeeLake", 0,
 	  0xf, 0, 0x7fff17, NULL },
 	{ " Lakefield", BIG, FIXED(3) | 0xf, 32, 0x7fff17, NULL },
 	{ " Lakefield ElkhartLake JasperLake", 0, FIXED(3) | 0xf, 32, 0, NULL },
 	{ " ICX IceLake TigerLake RocketLake", 0, FIXED(3) | 0xff, 32, 0x7fff17, NULL },
 	{ " AlderLake RaptorLake BartlettLake", SMALL, FIXED(3) | 0x3f, 32, 0, NULL },
-	{ " MeteorLake ArrowLake LunarLake PantherLake WildcatLake", SMALL, FIXED(3) | 0xff, 32, 0, NULL },
+	{ " MeteorLake ArrowLake LunarLake PantherLake WildcatLake", SMALL, FIXED(3) | 0xff, 32, 0,
+	  NULL },
 	{ " ArrowLakeU MeteorLake SapphireRapids EmeraldRapids GraniteRapids AlderLake RaptorLake"
-	  " BartlettLake", 0, FIXED(3) | 0xff, 32, 0x7fff1f, NULL },
-	{ " ArrowLake LunarLake PantherLake WildcatLake", BIG, FIXED(3) | 0x3ff, 32, 0x7fff1f, NULL },
+	  " BartlettLake",
+	  0, FIXED(3) | 0xff, 32, 0x7fff1f, NULL },
+	{ " ArrowLake LunarLake PantherLake WildcatLake", BIG, FIXED(3) | 0x3ff, 32, 0x7fff1f,
+	  NULL },
 };
 
 static const struct expected *expected_of(const struct real_cpu *cpu)
@@ -88,7 +92,8 @@ static void each_real_core_gets_its_counters_or_a_true_refusal(void **state)
 	for (size_t i = 0; i < count; i++) {
 		if (is_as_expected(&cpus[i]))
 			continue;
-		print_error("%s (%#x) is probed wrongly\n", cpus[i].name, cpus[i].facts.features.eax);
+		print_error("%s (%#x) is probed wrongly\n", cpus[i].name,
+			    cpus[i].facts.features.eax);
 		wrong++;
 	}
 	assert_int_equal(wrong, 0);

@@ -299,7 +299,8 @@ static uint64_t fill_buffer(uint64_t wanted)
 	session_open(&s, 0);
 	s.setup.buffer_size = 16384;
 	session_start(&s);
-	while (model_tally(TALLY_records) - before < wanted && model_tally(TALLY_dropped) == dropped)
+	while (model_tally(TALLY_records) - before < wanted &&
+	       model_tally(TALLY_dropped) == dropped)
 		spin(SAMPLES(1) / 2);
 	return model_tally(TALLY_records) - before;
 }

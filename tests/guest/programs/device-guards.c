@@ -63,8 +63,9 @@ static void wrong_events(void)
 	check_refused(s.events[0].counter = 1000, EOPNOTSUPP);
 	check_refused(s.events[0].extra = 30, EINVAL);
 	check_refused(s.events[0].config |= in_tx_bit, EINVAL);
-	check_refused((s.events[0].flags |= SIMPLE_PEBS_EVENT_FRONTEND, s.events[0].extra = 0xffffff),
-		      EINVAL);
+	check_refused(
+		(s.events[0].flags |= SIMPLE_PEBS_EVENT_FRONTEND, s.events[0].extra = 0xffffff),
+		EINVAL);
 	check_refused(s.events[0].flags |= SIMPLE_PEBS_EVENT_LOAD_LATENCY, EINVAL);
 	check_refused(s.events[0].flags |= SIMPLE_PEBS_EVENT_EXCLUDE_USER, EINVAL);
 	check_refused(s.events[0].flags |= 1U << 31, EINVAL);

@@ -20,7 +20,7 @@
 
 #define CPU1_ONLINE "/sys/devices/system/cpu/cpu1/online"
 #define WITNESS	    "/sys/module/witness/parameters/"
-#define TRAP_FLAG 0x100
+#define TRAP_FLAG   0x100
 
 static struct session s;
 

@@ -21,8 +21,8 @@ struct seen {
 	uint64_t spinning; /* inside spin() */
 	uint64_t spinning_ours;
 	uint64_t spinning_with_branches; /* the newest of which is spin()'s own */
-	uint64_t spinning_cut; /* with a call stack that is marked so */
-	uint64_t spinning_branches; /* the sum of their numbers */
+	uint64_t spinning_cut;		 /* with a call stack that is marked so */
+	uint64_t spinning_branches;	 /* the sum of their numbers */
 	uint64_t by_id[SIMPLE_PEBS_MAX_EVENTS];
 	uint64_t lost[SIMPLE_PEBS_MAX_CAUSES];
 	uint64_t pauses[SIMPLE_PEBS_MAX_CAUSES], resumes[SIMPLE_PEBS_MAX_CAUSES];

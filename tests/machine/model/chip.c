@@ -13,21 +13,15 @@ static const struct event nehalem_events[] = {
 };
 
 static const struct event ivybridge_events[] = {
-	{ 0x20c4, EVENT_TAKEN_BRANCH, 0 },
-	{ 0x01c0, EVENT_INSN, 0x2 },
-	{ 0x01cd, EVENT_SLOW_LOAD, 0x8 },
-	{ 0x02cd, EVENT_SOURCED_STORE, 0x8 },
-	{ 0x20d1, EVENT_L3_MISS, 0 },
-	{},
+	{ 0x20c4, EVENT_TAKEN_BRANCH, 0 }, { 0x01c0, EVENT_INSN, 0x2 },
+	{ 0x01cd, EVENT_SLOW_LOAD, 0x8 },  { 0x02cd, EVENT_SOURCED_STORE, 0x8 },
+	{ 0x20d1, EVENT_L3_MISS, 0 },	   {},
 };
 
 static const struct event haswell_events[] = {
-	{ 0x20c4, EVENT_TAKEN_BRANCH, 0 },
-	{ 0x01c6, EVENT_FRONTEND, 0 },
-	{ 0x01c0, EVENT_INSN, 0x2 },
-	{ 0x01cd, EVENT_SLOW_LOAD, 0 },
-	{ 0x20d1, EVENT_L3_MISS, 0 },
-	{},
+	{ 0x20c4, EVENT_TAKEN_BRANCH, 0 }, { 0x01c6, EVENT_FRONTEND, 0 },
+	{ 0x01c0, EVENT_INSN, 0x2 },	   { 0x01cd, EVENT_SLOW_LOAD, 0 },
+	{ 0x20d1, EVENT_L3_MISS, 0 },	   {},
 };
 
 static const struct event sunny_cove_events[] = {
@@ -44,23 +38,25 @@ static const struct event golden_cove_events[] = {
 	{ 0x20c4, EVENT_TAKEN_BRANCH, 0 },
 	{ 0x01c6, EVENT_FRONTEND, 0 },
 	{ 0x03c6, EVENT_FRONTEND, 0 },
-	{ 0x00c0, EVENT_INSN, 0xfe },	      { 0x81d0, EVENT_LOAD, 0xf },
-	{ 0x82d0, EVENT_STORE, 0xf },	      { 0x01cd, EVENT_SLOW_LOAD, 0xfe },
-	{ 0x02cd, EVENT_SOURCED_STORE, 0x1 }, { 0x20d1, EVENT_L3_MISS, 0xf },
-	{ 0x8203, EVENT_AUXILIARY, 0 },	      {},
+	{ 0x00c0, EVENT_INSN, 0xfe },
+	{ 0x81d0, EVENT_LOAD, 0xf },
+	{ 0x82d0, EVENT_STORE, 0xf },
+	{ 0x01cd, EVENT_SLOW_LOAD, 0xfe },
+	{ 0x02cd, EVENT_SOURCED_STORE, 0x1 },
+	{ 0x20d1, EVENT_L3_MISS, 0xf },
+	{ 0x8203, EVENT_AUXILIARY, 0 },
+	{},
 };
 
 static const struct event lion_cove_events[] = {
-	{ 0x20c4, EVENT_TAKEN_BRANCH, 0 },
-	{ 0x03c6, EVENT_FRONTEND, 0 },
+	{ 0x20c4, EVENT_TAKEN_BRANCH, 0 },  { 0x03c6, EVENT_FRONTEND, 0 },
 	{ 0x81d0, EVENT_LOAD, 0xf },	    { 0x82d0, EVENT_STORE, 0xf },
 	{ 0x01cd, EVENT_SLOW_LOAD, 0x3fc }, { 0x02cd, EVENT_SOURCED_STORE, 0x3 },
 	{ 0x20d1, EVENT_L3_MISS, 0xf },	    {},
 };
 
 static const struct event cougar_cove_events[] = {
-	{ 0xfbc4, EVENT_TAKEN_BRANCH, 0 },
-	{ 0x03c6, EVENT_FRONTEND, 0 },
+	{ 0xfbc4, EVENT_TAKEN_BRANCH, 0 },  { 0x03c6, EVENT_FRONTEND, 0 },
 	{ 0x81d0, EVENT_LOAD, 0xf },	    { 0x82d0, EVENT_STORE, 0xf },
 	{ 0x01cd, EVENT_SLOW_LOAD, 0x3fc }, { 0x02cd, EVENT_SOURCED_STORE, 0x3 },
 	{ 0x20d1, EVENT_L3_MISS, 0xf },	    {},
@@ -98,13 +94,20 @@ static const struct event darkmont_events[] = {
 
 static const struct event common_events[] = {
 	{ 0x01d3, EVENT_L3_MISS, 0 },
-	{ 0x003c, EVENT_INSN, 0 },	 { 0x013c, EVENT_INSN, 0 },
-	{ 0x00c0, EVENT_INSN, 0 },	 { 0x01c0, EVENT_INSN, 0 },
-	{ 0x00c2, EVENT_INSN, 0 },	 { 0x01c2, EVENT_INSN, 0 },
-	{ 0x02c2, EVENT_INSN, 0 },	 { 0x00c4, EVENT_BRANCH, 0 },
-	{ 0x04c4, EVENT_BRANCH, 0 },	 { 0x00c5, EVENT_MISPREDICT, 0 },
-	{ 0x04c5, EVENT_MISPREDICT, 0 }, { 0x81d0, EVENT_LOAD, 0 },
-	{ 0x82d0, EVENT_STORE, 0 },	 {},
+	{ 0x003c, EVENT_INSN, 0 },
+	{ 0x013c, EVENT_INSN, 0 },
+	{ 0x00c0, EVENT_INSN, 0 },
+	{ 0x01c0, EVENT_INSN, 0 },
+	{ 0x00c2, EVENT_INSN, 0 },
+	{ 0x01c2, EVENT_INSN, 0 },
+	{ 0x02c2, EVENT_INSN, 0 },
+	{ 0x00c4, EVENT_BRANCH, 0 },
+	{ 0x04c4, EVENT_BRANCH, 0 },
+	{ 0x00c5, EVENT_MISPREDICT, 0 },
+	{ 0x04c5, EVENT_MISPREDICT, 0 },
+	{ 0x81d0, EVENT_LOAD, 0 },
+	{ 0x82d0, EVENT_STORE, 0 },
+	{},
 };
 
 static const uint8_t classic_sources[MODEL_LEVELS] = { 0x1, 0x3, 0x4, 0xa };

@@ -11,7 +11,7 @@
 /* A counter's number is that of its bit in GLOBAL_CTRL. */
 #define FIXED0		 32
 #define GENERAL_COUNTERS BITS(FIXED0 - 1, 0)
-#define COUNTER_BITS 48
+#define COUNTER_BITS	 48
 
 #define FORMAT_ARCHITECTURAL 0xf
 
@@ -60,14 +60,14 @@ enum core_flag {
 struct core {
 	uint64_t counters;
 	uint64_t pebs_counters;
-	uint64_t pdist_counters; /* record the event that overflows them, not the next */
+	uint64_t pdist_counters;      /* record the event that overflows them, not the next */
 	uint64_t reloadable_counters; /* have CFG_B, which makes other counters reload them */
-	uint32_t frontend_bits; /* of PEBS_FRONTEND */
+	uint32_t frontend_bits;	      /* of PEBS_FRONTEND */
 	unsigned int flags;
 	unsigned int native_model;
 	const struct event *events; /* beyond those that all cores share */
 	const uint8_t *sources;	    /* data source codes, by enum model_level */
-	uint8_t modified_source; /* the code of a line that another core has modified */
+	uint8_t modified_source;    /* the code of a line that another core has modified */
 };
 
 struct chip {

@@ -2,10 +2,10 @@
 /* Corrects QEMU's answers to CPUID so that they describe the chosen chip. */
 #include "model.h"
 
-#define LEAF_LIMIT	  0x0
-#define LEAF_SIGNATURE	  0x1
-#define LEAF_FEATURES	  0x7
-#define LEAF_TSC 0x15
+#define LEAF_LIMIT     0x0
+#define LEAF_SIGNATURE 0x1
+#define LEAF_FEATURES  0x7
+#define LEAF_TSC       0x15
 
 /* The rate of QEMU's APIC timer. */
 #define CRYSTAL_MHZ 1000

@@ -17,8 +17,8 @@
 #define CTL_CALL_STACK BIT(3)
 
 #define INFO_ONE_CYCLE	  1
-#define INFO_NO_COUNT 0xbad /* beside a clear valid bit */
-#define INFO_TYPE_OTHER UINT64_C(8)
+#define INFO_NO_COUNT	  0xbad /* beside a clear valid bit */
+#define INFO_TYPE_OTHER	  UINT64_C(8)
 #define INFO_TYPE_SHIFT	  56
 #define INFO_CYCLES_VALID BIT(60)
 #define MISPREDICTED	  BIT(63)

@@ -31,7 +31,8 @@ static void describe_pmu(const struct chip *chip, uint32_t *words)
 		answer(words, eax | (least->flags & CORE_METRICS ? 8 : 7) << 24, 0, fixed,
 		       edx | no_any_thread);
 	else
-		answer(words, eax | 13 << 24, slots_and_bad_speculation, fixed, edx | no_any_thread);
+		answer(words, eax | 13 << 24, slots_and_bad_speculation, fixed,
+		       edx | no_any_thread);
 }
 
 static void describe_extended_pmu(const struct chip *chip, const struct core *core,

@@ -21,11 +21,11 @@
 
 #define EVTSEL_USR	BIT(16)
 #define EVTSEL_OS	BIT(17)
-#define EVTSEL_EDGE BIT(18)
+#define EVTSEL_EDGE	BIT(18)
 #define EVTSEL_INT	BIT(20)
 #define EVTSEL_ANY	BIT(21)
 #define EVTSEL_EN	BIT(22)
-#define EVTSEL_INVERT BIT(23)
+#define EVTSEL_INVERT	BIT(23)
 #define EVTSEL_ADAPTIVE BIT(34)
 
 #define STATUS_METRICS	  BIT(48)
@@ -43,18 +43,18 @@
 #define DATA_CFG_COUNTERS BIT(4)
 
 /* Architectural PEBS. A record's header names its groups by the same bits as CFG_C. */
-#define CFG_C_RELOAD BITS(31, 0)
-#define CFG_C_ALLOW BIT(35) /* this counter's value may go into snapshots */
-#define CFG_C_GENERAL BIT(36)
-#define CFG_C_FIXED BIT(37)
-#define CFG_C_METRICS BIT(38)
+#define CFG_C_RELOAD   BITS(31, 0)
+#define CFG_C_ALLOW    BIT(35) /* this counter's value may go into snapshots */
+#define CFG_C_GENERAL  BIT(36)
+#define CFG_C_FIXED    BIT(37)
+#define CFG_C_METRICS  BIT(38)
 #define CFG_C_SNAPSHOT (CFG_C_GENERAL | CFG_C_FIXED | CFG_C_METRICS)
-#define CFG_C_LBR    BITS(41, 40)
-#define CFG_C_XMM    BIT(49)
-#define CFG_C_GPRS   BIT(61)
-#define CFG_C_MEMORY BIT(62)
-#define CFG_C_GROUPS (CFG_C_SNAPSHOT | CFG_C_LBR | CFG_C_XMM | CFG_C_GPRS | CFG_C_MEMORY)
-#define CFG_C_ENABLE BIT(63)
+#define CFG_C_LBR      BITS(41, 40)
+#define CFG_C_XMM      BIT(49)
+#define CFG_C_GPRS     BIT(61)
+#define CFG_C_MEMORY   BIT(62)
+#define CFG_C_GROUPS   (CFG_C_SNAPSHOT | CFG_C_LBR | CFG_C_XMM | CFG_C_GPRS | CFG_C_MEMORY)
+#define CFG_C_ENABLE   BIT(63)
 
 #define INDEX_OFFSET	BITS(26, 4)
 #define INDEX_FULL	BIT(31)
@@ -79,7 +79,7 @@ struct retired {
 	uint64_t ip;
 	uint64_t next_ip;
 	uint64_t address; /* of its data */
-	bool modified; /* by another CPU */
+	bool modified;	  /* by another CPU */
 };
 
 struct record {

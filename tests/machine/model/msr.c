@@ -255,7 +255,8 @@ static struct msr find_pebs_msr(struct cpu *cpu, uint32_t number)
 	case MSR_PEBS_ENABLE:
 		return msr_if(has_ds_pebs(cpu), &pmu->pebs_enable, pebs_enable_bits(core));
 	case MSR_PEBS_DATA_CFG:
-		return msr_if(chip_is_adaptive(machine.chip) && has_baseline(), &pmu->data_cfg, data_cfg_bits(core));
+		return msr_if(chip_is_adaptive(machine.chip) && has_baseline(), &pmu->data_cfg,
+			      data_cfg_bits(core));
 	case MSR_PEBS_BASE:
 		return msr_if(architectural, &pmu->pebs_base, BITS(51, 12) | BITS(3, 0));
 	case MSR_PEBS_INDEX:

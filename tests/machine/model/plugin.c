@@ -168,8 +168,8 @@ static void on_access(unsigned int index G_GNUC_UNUSED, uint32_t info, uint64_t 
 	union site site = { data };
 	struct retired insn;
 
-	insn.modified =
-		knob(KNOB_coherence) && coherence_access(cpu, address, qemu_plugin_mem_is_store(info));
+	insn.modified = knob(KNOB_coherence) &&
+			coherence_access(cpu, address, qemu_plugin_mem_is_store(info));
 	if (!cpu->memory_counters[site.ring])
 		return;
 	insn.ip = guest_ip(&cpu->guest, site.page_offset);

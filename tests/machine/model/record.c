@@ -3,7 +3,7 @@
 #include "model.h"
 
 #define RETIRE_LATENCY UINT64_C(3)
-#define BASIC_BYTES UINT64_C(32)
+#define BASIC_BYTES    UINT64_C(32)
 #define XMM_COUNT      16
 
 #define HEADER_64_BIT	  BIT(30)
@@ -49,7 +49,8 @@ static void describe_memory(struct builder *b)
 		return;
 	b->address = address;
 	if (slow_load || (sourced_store && !(core->flags & CORE_PRECISE_STORE))) {
-		b->source = b->insn->modified ? core->modified_source : core->sources[model_level(address)];
+		b->source = b->insn->modified ? core->modified_source :
+						core->sources[model_level(address)];
 		b->latency =
 			core->flags & CORE_SPLIT_LATENCY ? latency << 32 | (latency + 2) : latency;
 	} else if (sourced_store || (plain_store && !(core->flags & CORE_ATOM))) {

@@ -20,12 +20,12 @@
 #define SPINS 10000
 
 /* The empty asm at the end keeps a last call from becoming a jump. */
-#define FRAME(name, body)                              \
-	void name(long count);                         \
+#define FRAME(name, body)                               \
+	void name(long count);                          \
 	__attribute__((noinline)) void name(long count) \
-	{                                              \
-		body;                                  \
-		asm volatile("# " #name);              \
+	{                                               \
+		body;                                   \
+		asm volatile("# " #name);               \
 	}
 
 static inline __attribute__((always_inline)) void spin(long count)
@@ -36,7 +36,7 @@ static inline __attribute__((always_inline)) void spin(long count)
 FRAME(leaf, spin(count))
 FRAME(abyss, spin(count))
 FRAME(after, spin(count))
-FRAME(middle, while (count--) (leaf(SPINS), sched_yield()))
+FRAME(middle, while (count--)(leaf(SPINS), sched_yield()))
 FRAME(in_child, middle(count))
 FRAME(in_parent, middle(count))
 FRAME(descend, count ? descend(count - 1) : abyss(100L * SPINS)) /* NOLINT(misc-no-recursion) */

@@ -21,7 +21,8 @@ static u32 record_format(const struct probe_facts *facts)
 	u8 version = facts->perfmon.eax, model = probe_model(facts->features.eax);
 
 	if (version >= 6)
-		return facts->perfmon_ext[PROBE_EXT_PEBS_COUNTERS].eax ? SIMPLE_PEBS_FORMAT_ARCH : 6;
+		return facts->perfmon_ext[PROBE_EXT_PEBS_COUNTERS].eax ? SIMPLE_PEBS_FORMAT_ARCH :
+									 6;
 	if (version == 5)
 		return model == granite_rapids || model == arrow_lake_h ? 5 : 4;
 	if (version == 4)
@@ -38,15 +39,26 @@ static void read_row(struct real_cpu *cpu, char *row)
 	struct probe_facts *facts = &cpu->facts;
 	struct probe_leaf *ext = facts->perfmon_ext;
 	struct probe_leaf *columns[] = {
-		&facts->features, facts->more_features, facts->more_features + 1, &facts->perfmon,
-		&facts->core_id, &facts->lbr, ext, ext + 1, ext + 2, ext + 3, ext + 4, ext + 5,
+		&facts->features,
+		facts->more_features,
+		facts->more_features + 1,
+		&facts->perfmon,
+		&facts->core_id,
+		&facts->lbr,
+		ext,
+		ext + 1,
+		ext + 2,
+		ext + 3,
+		ext + 4,
+		ext + 5,
 	};
 	u32 format;
 
 	snprintf(cpu->name, sizeof(cpu->name), "%s", strsep(&row, "\t"));
 	for (size_t i = 0; i < ARRAY_SIZE(columns) && row; i++) {
 		char *cell = strsep(&row, "\t");
-		u32 *words[] = { &columns[i]->eax, &columns[i]->ebx, &columns[i]->ecx, &columns[i]->edx };
+		u32 *words[] = { &columns[i]->eax, &columns[i]->ebx, &columns[i]->ecx,
+				 &columns[i]->edx };
 
 		for (size_t word = 0; word < ARRAY_SIZE(words) && cell; word++)
 			*words[word] = strtoul(strsep(&cell, ","), NULL, 16);
@@ -66,7 +78,8 @@ size_t read_real_cpus(const struct real_cpu **cpus)
 	*cpus = table;
 	if (!file)
 		return 0;
-	for (bool heading = true; count < MAX_CPUS && fgets(row, sizeof(row), file); heading = false)
+	for (bool heading = true; count < MAX_CPUS && fgets(row, sizeof(row), file);
+	     heading = false)
 		if (!heading)
 			read_row(&table[count++], row);
 	fclose(file);

@@ -30,7 +30,9 @@ void pebs_audit_end(struct pebs_audit *audit)
 /* Instructions, cycles and all uops, in a mode that the sampled tasks are sure to enter. */
 static bool must_occur(const struct pebs_capture *capture, const struct simple_pebs_event *event)
 {
-	static const uint64_t codes[] = { 0x003c, 0x00c0, 0x01c0, 0x108000c0, 0x108001c0, 0x108001c2 };
+	static const uint64_t codes[] = {
+		0x003c, 0x00c0, 0x01c0, 0x108000c0, 0x108001c0, 0x108001c2
+	};
 
 	if (event->flags & SIMPLE_PEBS_EVENT_EXCLUDE_USER ||
 	    (event->flags & SIMPLE_PEBS_EVENT_EXCLUDE_KERNEL && !capture->on_exec))
@@ -49,7 +51,8 @@ void pebs_audit_add(struct pebs_audit *audit, int cpu, const struct pebs_plan *p
 	audit->stalls += stats->pauses[SIMPLE_PEBS_PAUSE_STALLED];
 	audit->stalled_ns += stats->paused_ns[SIMPLE_PEBS_PAUSE_STALLED];
 	audit->repairs += stats->repairs;
-	audit->unattributed |= stats->lost[SIMPLE_PEBS_LOST_AMBIGUOUS] || stats->lost[SIMPLE_PEBS_LOST_MALFORMED];
+	audit->unattributed |=
+		stats->lost[SIMPLE_PEBS_LOST_AMBIGUOUS] || stats->lost[SIMPLE_PEBS_LOST_MALFORMED];
 
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		const struct simple_pebs_event *planned = &plan->events[i];
@@ -62,7 +65,8 @@ void pebs_audit_add(struct pebs_audit *audit, int cpu, const struct pebs_plan *p
 		event->tally.taken += stats->samples[i];
 		event->tally.events += stats->samples[i] * planned->period + stats->pending[i];
 		event->tally.due += stats->samples[i] + stats->pending[i] / planned->period;
-		event->must_occur |= stats->counting_ns > SURE_TO_RETIRE_NS && must_occur(audit->capture, planned);
+		event->must_occur |= stats->counting_ns > SURE_TO_RETIRE_NS &&
+				     must_occur(audit->capture, planned);
 	}
 }
 
@@ -75,15 +79,21 @@ static int judge_event(const struct pebs_audit *audit, unsigned int index)
 	bool in_guest = capture->chip.types[0].info.flags & SIMPLE_PEBS_INFO_GUEST;
 
 	if (!tally->events && event->must_occur && !audit->stalls)
-		return pebs_fail(-EIO, "the hardware wrote nothing: the counter of %s never moved%s", name,
-				 in_guest ? ", as the host keeps this event from its guests" : "; see 'pebs doctor --self-test'");
+		return pebs_fail(
+			-EIO, "the hardware wrote nothing: the counter of %s never moved%s", name,
+			in_guest ? ", as the host keeps this event from its guests" :
+				   "; see 'pebs doctor --self-test'");
 	/* The driver counts each overflow without a record, so even a few are proof. */
 	if (tally->taken < tally->due - tally->taken)
-		return pebs_fail(-EIO, "the hardware wrote %" PRIu64 " of the %" PRIu64 " samples of %s that "
-				 "its counter implies: see 'pebs doctor --self-test'", tally->taken, tally->due, name);
+		return pebs_fail(-EIO,
+				 "the hardware wrote %" PRIu64 " of the %" PRIu64
+				 " samples of %s that "
+				 "its counter implies: see 'pebs doctor --self-test'",
+				 tally->taken, tally->due, name);
 	if (!tally->events && tally->has_run && (in_guest || audit->stalls)) {
 		pebs_warn("no samples of %s: it never occurred, or %s", name,
-			  in_guest ? "the host gave it another counter" : "only while the counter was stalled");
+			  in_guest ? "the host gave it another counter" :
+				     "only while the counter was stalled");
 		return 0;
 	}
 	return audit->unattributed ? 0 : pebs_silence_explain(capture, index, tally);
@@ -96,8 +106,9 @@ int pebs_audit_judge(const struct pebs_audit *audit)
 	for (unsigned int i = 0; i < audit->capture->events.count && !err; i++)
 		err = judge_event(audit, i);
 	if (!err && audit->stalls)
-		pebs_warn("sampling stalled %" PRIu64 " time%s, for at most %.3f s in all: %s", audit->stalls,
-			  audit->stalls == 1 ? "" : "s", (double)audit->stalled_ns / NSEC_PER_SEC,
+		pebs_warn("sampling stalled %" PRIu64 " time%s, for at most %.3f s in all: %s",
+			  audit->stalls, audit->stalls == 1 ? "" : "s",
+			  (double)audit->stalled_ns / NSEC_PER_SEC,
 			  audit->repairs ? "something else changed the PMU's registers" :
 					   "a counter overflowed without a record");
 	return err;

@@ -14,14 +14,14 @@
 #define FIRST_FORMAT_WITH_TSC 3
 
 /* At period 1009 a busy CPU fills 4 MiB in some 30 ms. Large machines get less for each CPU. */
-#define RING_PAGES	1024
-#define MIN_RING_PAGES	128
-#define ALL_RINGS_PAGES 65536
-#define MIN_BUFFER_SIZE 16384
+#define RING_PAGES	    1024
+#define MIN_RING_PAGES	    128
+#define ALL_RINGS_PAGES	    65536
+#define MIN_BUFFER_SIZE	    16384
 #define DEFAULT_BUFFER_SIZE 131072
-#define XMM_REGISTERS	(~0ULL << 32)
-#define DEFAULT_BUDGET	25
-#define BUDGET_SYSCTL	"/proc/sys/kernel/perf_cpu_time_max_percent"
+#define XMM_REGISTERS	    (~0ULL << 32)
+#define DEFAULT_BUDGET	    25
+#define BUDGET_SYSCTL	    "/proc/sys/kernel/perf_cpu_time_max_percent"
 
 struct driver_ring {
 	struct pebs_cpu_ring base;
@@ -42,10 +42,14 @@ static int check_fields(const struct pebs_capture *capture, const struct pebs_co
 	uint32_t buffer_size = capture->options.buffer_size;
 
 	if (missing & PERF_SAMPLE_CALLCHAIN)
-		return pebs_fail(-EOPNOTSUPP, "the PEBS records of this %s hold no call chain: add --source perf", type->core.name);
+		return pebs_fail(
+			-EOPNOTSUPP,
+			"the PEBS records of this %s hold no call chain: add --source perf",
+			type->core.name);
 	if (common->sample_type & PERF_SAMPLE_CALLCHAIN &&
 	    !(common->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
-		return pebs_fail(-EOPNOTSUPP, "PEBS records hold no call chain but that of the branch records, "
+		return pebs_fail(-EOPNOTSUPP,
+				 "PEBS records hold no call chain but that of the branch records, "
 				 "which excludes other branches: add --source perf");
 	if (missing & PERF_SAMPLE_BRANCH_STACK)
 		return pebs_fail(-EOPNOTSUPP,
@@ -187,12 +191,14 @@ static struct simple_pebs_setup common_setup(const struct pebs_capture *capture)
 	return setup;
 }
 
-static bool has_largest_buffer(const struct simple_pebs_setup *setup, const struct simple_pebs_info *info)
+static bool has_largest_buffer(const struct simple_pebs_setup *setup,
+			       const struct simple_pebs_info *info)
 {
 	return (setup->buffer_size ?: DEFAULT_BUFFER_SIZE) >= info->max_buffer_size;
 }
 
-static int explain_refusal(const struct simple_pebs_setup *setup, const struct simple_pebs_info *info)
+static int explain_refusal(const struct simple_pebs_setup *setup,
+			   const struct simple_pebs_info *info)
 {
 	int err = pebs_errno();
 
@@ -201,8 +207,9 @@ static int explain_refusal(const struct simple_pebs_setup *setup, const struct s
 				      "run 'sysctl kernel.nmi_watchdog=0'");
 	switch (-err) {
 	case EBUSY:
-		return pebs_fail(err, "the PMU is in use by perf, another profiler or the firmware: stop it "
-				      "('pebs doctor' names it), or add --source perf");
+		return pebs_fail(
+			err, "the PMU is in use by perf, another profiler or the firmware: stop it "
+			     "('pebs doctor' names it), or add --source perf");
 	case EADDRINUSE:
 		return pebs_fail(err,
 				 "another capture is sampling CPU %u: wait for it, or pick "
@@ -216,8 +223,11 @@ static int explain_refusal(const struct simple_pebs_setup *setup, const struct s
 		return pebs_fail(err, "kernel lockdown forbids registers and raw records: drop -I "
 				      "and -R");
 	case ERANGE:
-		return pebs_fail(err, "the hardware buffer is too small for records with these fields: %s",
-				 has_largest_buffer(setup, info) ? "raise -c, ask for fewer fields, or add :u to the event" : "raise --buffer-size");
+		return pebs_fail(
+			err, "the hardware buffer is too small for records with these fields: %s",
+			has_largest_buffer(setup, info) ?
+				"raise -c, ask for fewer fields, or add :u to the event" :
+				"raise --buffer-size");
 	case EINVAL:
 		return pebs_fail(err, "the driver refuses a bit of an event's code%s on CPU %u",
 				 setup->branch_type ? ", or the branch filter," : "", setup->cpu);
@@ -353,7 +363,8 @@ static int finish(struct pebs_capture *capture)
 		struct simple_pebs_stats stats;
 
 		err = read_stats(&driver->rings[i], &stats);
-		pebs_audit_add(&audit, cpu, &driver->plans[pebs_chip_type_of(&capture->chip, cpu)], &stats);
+		pebs_audit_add(&audit, cpu, &driver->plans[pebs_chip_type_of(&capture->chip, cpu)],
+			       &stats);
 	}
 	err = err ?: pebs_audit_judge(&audit);
 	pebs_audit_end(&audit);
