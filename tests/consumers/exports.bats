@@ -45,7 +45,8 @@ speedscope_shows() {
 	pebs export | perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl >flames.svg 2>warnings
 	[[ ! -s warnings ]]
 	tr -d , <flames.svg | grep -F "<title>main ($(children_of main children_period) samples"
-	grep -E '<title>[^ ]*busy&lt;a, b&gt;: x \(' flames.svg
+	# It makes parentheses of angle brackets.
+	grep -E '<title>&quot;busy(\(|&lt;)a, b(\)|&gt;): x \(' flames.svg
 }
 
 @test "speedscope reads folded stacks, pprof and the lines of samples" {

@@ -15,7 +15,7 @@ pebs-top - show where samples fall right now, with the options of perf top
 *pebs top* is *samples --top*: a histogram of the whole machine, of a process or
 of a command, which is refreshed until you press *q* or Ctrl-C. A command keeps
 the keyboard, and the view ends with it. Unlike in *perf top*, old samples do not
-fade.
+fade. What the driver cannot do, such as *-F*, goes through perf.
 
 # OPTIONS
 

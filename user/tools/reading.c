@@ -39,15 +39,6 @@ bool is_quiet(void)
 	return quiet;
 }
 
-bool symbol_option(struct pebs_decoder_options *symbols, int option, const char *value)
-{
-	if (option == OPTION_SYMFS)
-		symbols->symfs = value;
-	else if (option == OPTION_KALLSYMS)
-		symbols->kallsyms = value;
-	return option == OPTION_SYMFS || option == OPTION_KALLSYMS;
-}
-
 static const char **list_of(const struct reading *reading, size_t filter)
 {
 	return (const char **)((char *)reading + filters[filter].list);
@@ -78,8 +69,12 @@ bool reading_option(struct reading *reading, int option, const char *value)
 		quiet = true;
 	else if (option == OPTION_NO_INLINE)
 		reading->options.flags |= PEBS_DECODE_NO_INLINES;
+	else if (option == OPTION_SYMFS)
+		reading->options.symfs = value;
+	else if (option == OPTION_KALLSYMS)
+		reading->options.kallsyms = value;
 	else
-		return symbol_option(&reading->options, option, value);
+		return false;
 	return true;
 }
 
@@ -98,6 +93,22 @@ const char *describe_filters(const struct reading *reading)
 static bool has_percentages(const struct reading *reading)
 {
 	return reading->times && strchr(reading->times, '%');
+}
+
+/* Moves the operands that are no programs to the front, in their order. Gives their number. */
+static int put_recordings_first(const char **operands, int count)
+{
+	int found = 0;
+
+	for (int i = 0; i < count; i++) {
+		const char *operand = operands[i];
+
+		if (strcmp(operand, "-") != 0 && pebs_file_is_program(operand))
+			continue;
+		memmove(operands + found + 1, operands + found, (i - found) * sizeof(*operands));
+		operands[found++] = operand;
+	}
+	return found;
 }
 
 void reading_operands(struct reading *reading, int count, char **operands, const char *fallback)
@@ -121,21 +132,6 @@ void reading_operands(struct reading *reading, int count, char **operands, const
 		usage_error("name a recording: there is no %s here", fallback);
 	if (fallback[0])
 		add_path(reading, fallback);
-}
-
-int put_recordings_first(const char **operands, int count)
-{
-	int found = 0;
-
-	for (int i = 0; i < count; i++) {
-		const char *operand = operands[i];
-
-		if (strcmp(operand, "-") != 0 && pebs_file_is_program(operand))
-			continue;
-		memmove(operands + found + 1, operands + found, (i - found) * sizeof(*operands));
-		operands[found++] = operand;
-	}
-	return found;
 }
 
 static struct pebs_stream *open_files(const char *const *paths, int count,
@@ -185,12 +181,6 @@ struct pebs_stream *open_recordings(struct reading *reading, const char *const *
 	if (quiet || reading->on_warning)
 		pebs_on_warning(reading->on_warning, reading->context);
 	return open_files(paths, count, &reading->options);
-}
-
-struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_options *symbols)
-{
-	status_start();
-	return open_files(&path, 1, symbols);
 }
 
 static bool is_perf_data(const char *path)

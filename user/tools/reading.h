@@ -50,10 +50,6 @@ enum {
 #define READING_LETTERS "i:qc:C:d:S:e:"
 
 /* clang-format off */
-#define SYMBOL_OPTIONS						\
-	{ "symfs", required_argument, NULL, OPTION_SYMFS },	\
-	{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS }
-
 /* Those whose names no capture option has. */
 #define NO_CAPTURE_READING_OPTIONS				\
 	{ "input", required_argument, NULL, 'i' },		\
@@ -64,7 +60,8 @@ enum {
 	{ "time", required_argument, NULL, OPTION_TIME },	\
 	{ "no-inline", no_argument, NULL, OPTION_NO_INLINE },	\
 	{ "quiet", no_argument, NULL, 'q' },			\
-	SYMBOL_OPTIONS
+	{ "symfs", required_argument, NULL, OPTION_SYMFS },	\
+	{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS }
 
 #define READING_OPTIONS						\
 	{ "pid", required_argument, NULL, OPTION_PIDS },	\
@@ -73,13 +70,11 @@ enum {
 	NO_CAPTURE_READING_OPTIONS
 /* clang-format on */
 
-#define SYMBOL_HELP                                                         \
-	"      --symfs DIR         look for the recorded files under DIR\n" \
-	"      --kallsyms FILE     a copy of the recording machine's /proc/kallsyms\n"
-
-#define READING_HELP                                                                 \
-	"  -i, --input FILE        a recording; the same as naming it\n" SYMBOL_HELP \
-	"      --no-inline         leave inlined functions out\n"                    \
+#define READING_HELP                                                                   \
+	"  -i, --input FILE        a recording; the same as naming it\n"               \
+	"      --symfs DIR         look for the recorded files under DIR\n"            \
+	"      --kallsyms FILE     a copy of the recording machine's /proc/kallsyms\n" \
+	"      --no-inline         leave inlined functions out\n"                      \
 	"  -q, --quiet             no warnings\n"
 
 #define FILTER_HELP                                                                          \
@@ -126,15 +121,6 @@ bool is_quiet(void);
 
 /* @help, followed by the names of all fields, of all keys, or both. */
 const char *help_with_names(const char *help, bool with_fields, bool with_keys);
-
-/* Takes one result of next_option(). False if it is none of SYMBOL_OPTIONS. */
-bool symbol_option(struct pebs_decoder_options *symbols, int option, const char *value);
-
-/* Moves the operands that are no programs to the front, in their order. Gives their number. */
-int put_recordings_first(const char **operands, int count);
-
-/* Opens a recording with the ELF files of @symbols, or ends the program. */
-struct pebs_stream *open_recording(const char *path, const struct pebs_decoder_options *symbols);
 
 /* Shows how far a long read has come, if standard error is a terminal. Call it after each batch. */
 void show_progress(const struct pebs_stream *stream);

@@ -278,7 +278,7 @@ void parse_top(struct samples_args *args, int argc, char **argv)
 	struct parser parser = start(args);
 	int end = find_command(argc, argv), option;
 
-	args->top = true;
+	args->top = args->capture.may_use_perf = true;
 	while ((option = next_option(end, argv, "d:F:s:i:qS:" CAPTURE_LETTERS, options, help)) !=
 	       -1) {
 		/* --data has no value. */

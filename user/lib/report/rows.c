@@ -51,7 +51,6 @@ static int add_row(struct pebs_rows *rows, const struct cells *cells,
 				 "the histogram has over %u rows; use fewer or coarser keys",
 				 PEBS_MAX_ROWS);
 	if (pebs_array_reserve(&rows->sums, index + 1) ||
-	    pebs_array_reserve(&rows->counts, index + 1) ||
 	    (rows->keeps_ranks && pebs_array_reserve(&rows->ranks, index + 1)) ||
 	    (rows->keeps_memory && pebs_array_reserve(&rows->memory, index + 1)))
 		return -ENOMEM;
@@ -64,7 +63,6 @@ static int add_row(struct pebs_rows *rows, const struct cells *cells,
 					  inlined_of(rows, named) };
 	memcpy(entry->cell, cells->at, cells->size);
 	rows->sums.at[rows->sums.count++] = (struct pebs_sum){ 0 };
-	rows->counts.at[rows->counts.count++] = 0;
 	if (rows->keeps_ranks)
 		rows->ranks.at[rows->ranks.count++] = (struct pebs_row_rank){ 0 };
 	if (rows->keeps_memory)
@@ -186,7 +184,6 @@ void pebs_rows_free(struct pebs_rows *rows)
 	for (size_t i = 0; i < rows->memory.count; i++)
 		free(rows->memory.at[i].latency.buckets.at);
 	free(rows->memory.at);
-	free(rows->counts.at);
 	free(rows->sums.at);
 	free(rows->ranks.at);
 	free(rows->event_sums.at);

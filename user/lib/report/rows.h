@@ -42,17 +42,10 @@ struct pebs_rows {
 	uint64_t nr_added;			   /* by pebs_rows_add() */
 	PEBS_ARRAY(struct pebs_sum) event_sums;	   /* up to the last event that has samples */
 	bool has_latency;
-
-	/* The samples of @sums and @event_sums again, for those who do not weigh them. */
-	PEBS_ARRAY(uint64_t) counts;
-	uint64_t event_samples[PEBS_STREAM_MAX_EVENTS];
 };
 
 struct pebs_sorted_row {
-	union {
-		struct pebs_sum sum;
-		uint64_t samples;
-	};
+	struct pebs_sum sum;
 	const struct pebs_row_entry *entry;
 	struct pebs_sum rank; /* @sum again, without @keeps_ranks */
 };
@@ -85,8 +78,6 @@ static inline void pebs_rows_add_to(struct pebs_rows *rows, uint32_t index, uint
 {
 	pebs_sum_add(&rows->sums.at[index], period);
 	pebs_sum_add(&rows->event_sums.at[event], period);
-	rows->counts.at[index]++;
-	rows->event_samples[event]++;
 }
 
 static inline struct pebs_sum pebs_rows_event_sum(const struct pebs_rows *rows, size_t event)
