@@ -162,6 +162,8 @@ static bool is_rightly_refused(const struct row *row)
 {
 	if (strstr(pebs_error(), "lacks its second umask"))
 		return row->config >> 40 && !(row->config & 0xff00);
+	if (strstr(pebs_error(), "ldlat is not from 3"))
+		return row->msr == MSR_LATENCY && row->msr_value < 3;
 	if (strstr(pebs_error(), "the driver has no register"))
 		return row->msr && row->msr != MSR_LATENCY && row->msr != MSR_FRONTEND;
 	return strstr(pebs_error(), "the driver cannot use") &&

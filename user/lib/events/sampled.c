@@ -182,7 +182,7 @@ static int encode(struct pebs_sampled_event *sampled, const char *name,
 	struct pebs_variant *variant = &sampled->on[index];
 	int err = 0;
 
-	*variant = (struct pebs_variant){ true, attr->type, attr->config, attr->config1, {}, 0 };
+	*variant = (struct pebs_variant){ true, attr->type, attr->config, attr->config1, {} };
 	if (generic && chip->hybrid)
 		variant->config |= (uint64_t)type->perf_type << PERF_PMU_TYPE_SHIFT;
 	if (!sampled->on_core)
@@ -229,7 +229,6 @@ static int add_variants(struct pebs_sampled_event *sampled, const struct pebs_ch
 			continue;
 		meant = &chip->types[i];
 		err = encode(sampled, name, chip, i);
-		sampled->on[i].detail = sampled->on[i].traits.detail;
 		any |= sampled->on[i].present;
 	}
 	if (!err && !any)

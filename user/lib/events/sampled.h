@@ -15,7 +15,6 @@ struct pebs_variant {
 	uint32_t type;
 	uint64_t config, config1;
 	struct pebs_traits traits; /* of a core event */
-	enum pebs_detail detail;   /* as in @traits */
 };
 
 struct pebs_sampled_event {
