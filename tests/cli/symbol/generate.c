@@ -93,7 +93,8 @@ static int run_with_jitdump(void)
 	put_time(dump);
 	put(dump, 8, 0);
 	/* This tells perf where the file is. */
-	mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0);
+	if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+		return 1;
 	memcpy(code, loop, sizeof(loop));
 	load(dump, code, "earlier", 10);
 	run(code);

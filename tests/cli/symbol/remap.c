@@ -2,6 +2,7 @@
 /* Copies a page of its code in place, and spins there. Build it with -fno-toplevel-reorder. */
 #define _GNU_SOURCE
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -16,8 +17,9 @@ void run(void)
 	static char copy[4096];
 
 	memcpy(copy, moved, sizeof(copy));
-	mmap(moved, sizeof(copy), PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS,
-	     -1, 0);
+	if (mmap(moved, sizeof(copy), PROT_READ | PROT_WRITE,
+		 MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+		abort();
 	memcpy(moved, copy, sizeof(copy));
 	mprotect(moved, sizeof(copy), PROT_READ | PROT_EXEC);
 	moved();

@@ -144,7 +144,7 @@ int pebs_data_name(struct pebs_machine *machine, const struct pebs_task *task, u
 	if (address >= PEBS_UPPER_HALF)
 		return name_kernel_data(machine, address, names);
 	found = find_segment(&query);
-	if (found > 0) {
+	if (query.dso) {
 		names->mapping = query.dso->name;
 		names->mapping_start = query.start;
 		names->mapping_end = query.end;

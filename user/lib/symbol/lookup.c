@@ -238,14 +238,15 @@ int pebs_lookup_load_debug_info(struct pebs_dsos *dsos, struct pebs_dso *dso)
 {
 	struct pebs_elf elf, debug;
 	GElf_Shdr header;
-	int found;
+	int err, found;
 
 	if (dso->tried_debug_info)
 		return 0;
 	dso->tried_debug_info = true;
-	found = pebs_lookup_load_symbols(dsos, dso);
-	if (!found && dso->file)
-		found = open_file(dsos, dso, &elf);
+	err = pebs_lookup_load_symbols(dsos, dso);
+	if (err || !dso->file)
+		return err;
+	found = open_file(dsos, dso, &elf);
 	if (found <= 0)
 		return found;
 	if (pebs_elf_section(&elf, ".debug_line", 0, &header))
