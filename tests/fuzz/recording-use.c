@@ -85,24 +85,43 @@ static ssize_t copy(struct pebs_stream *stream, struct pebs_writer *writer, size
 	return -1;
 }
 
+/* Has other events than most inputs, so that both have to be encoded again. */
+static const char *const other_recording = "tests/fixtures/format-1/fields.data";
+
+/* As toperf does, it takes the counts of groups out. */
+static struct pebs_stream *filter(struct pebs_stream *stream, bool always)
+{
+	struct pebs_decoder_options options = { .size = sizeof(options), .symfs = folder };
+	struct pebs_stream *filtered = NULL;
+
+	for (unsigned int i = 0; i < pebs_stream_events(stream); i++)
+		always |= !!(pebs_stream_event_attr(stream, i)->sample_type & PERF_SAMPLE_READ);
+	if (always)
+		pebs_stream_filter(&filtered, stream, &options);
+	return filtered;
+}
+
 /* Returns whether the recording opens. */
-static bool convert(enum pebs_format format)
+static bool convert(enum pebs_format format, const struct pebs_file_options *files, bool filters)
 {
 	struct pebs_writer_options options = { .size = sizeof(options), .format = format };
-	struct pebs_stream *stream;
+	struct pebs_stream *stream, *filtered;
 	struct pebs_writer *writer;
 	ssize_t samples;
 	size_t events;
 
-	if (pebs_file_open(&stream, path_of(SCRATCH_RECORDING), NULL))
+	if (pebs_file_open(&stream, path_of(SCRATCH_RECORDING), files))
 		return false;
+	filtered = filter(stream, filters);
 	events = pebs_stream_events(stream);
 	unlink(path_of(SCRATCH_CONVERTED));
-	require(!pebs_writer_open(&writer, path_of(SCRATCH_CONVERTED), stream, &options));
-	samples = copy(stream, writer, MAX_BATCHES);
+	require(!pebs_writer_open(&writer, path_of(SCRATCH_CONVERTED), filtered ?: stream,
+				  &options));
+	samples = copy(filtered ?: stream, writer, MAX_BATCHES);
 	/* An event that is described late can change the meaning of the records before it. */
 	if (pebs_writer_close(writer) || events != pebs_stream_events(stream))
 		samples = -1;
+	pebs_stream_close(filtered);
 	pebs_stream_close(stream);
 	if (samples < 0)
 		return true;
@@ -150,11 +169,16 @@ void use_recording(unsigned int variant)
 		.symfs = folder,
 		.kallsyms = "tests/fuzz/seeds/kallsyms/kallsyms",
 	};
+	struct pebs_file_options files = {
+		.size = sizeof(files),
+		.more_paths = &other_recording,
+		.nr_more_paths = !!(variant & 4),
+	};
 	struct pebs_stream *stream;
 
-	if (!convert(variant & 1 ? PEBS_FORMAT_PIPE : PEBS_FORMAT_PERF))
+	if (!convert(variant & 1 ? PEBS_FORMAT_PIPE : PEBS_FORMAT_PERF, &files, variant & 8))
 		return;
-	require(!pebs_file_open(&stream, path_of(SCRATCH_RECORDING), NULL));
+	require(!pebs_file_open(&stream, path_of(SCRATCH_RECORDING), &files));
 	if (variant & 2)
 		print(stream, &options);
 	else

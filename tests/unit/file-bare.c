@@ -205,6 +205,69 @@ static void a_link_in_the_place_of_the_meta_is_not_followed(void **state)
 	free(kept.at);
 }
 
+static void a_hole_is_not_samples(void **state)
+{
+	struct pebs_sample sample = { .size = sizeof(sample) };
+	struct pebs_stream *stream;
+	struct pebs_batch bare;
+	size_t count = 0;
+
+	(void)state;
+	write_runs("s.bin", IP, 100);
+	bare = read_file("s.bin");
+	/* From the last IP of a run to the first of another; and one true sample at address 0. */
+	memset(bare.at + 40999 * sizeof(uint64_t), 0, 2002 * sizeof(uint64_t));
+	memset(bare.at + 90500 * sizeof(uint64_t), 0, sizeof(uint64_t));
+	write_file("s.bin", bare.at, bare.size);
+	assert_ok(pebs_file_open(&stream, "s.bin", NULL));
+	for (; pebs_stream_next(stream, &sample) > 0; count++)
+		assert_int_equal(sample.pid, 1 + ((sample.ip ?: IP + 90500) - IP) / 1000 % 3);
+	assert_int_equal(count, 100000 - 2002);
+	assert_warned("has a hole: left out 16016 bytes");
+	pebs_stream_close(stream);
+
+	write_file("alone", bare.at, bare.size);
+	assert_int_equal(count_samples("alone"), 100000 - 2002);
+	free(bare.at);
+}
+
+static uint64_t word_of_kind(int kind, uint64_t index)
+{
+	const uint64_t words[] = {
+		index,								 /* 64-bit counts */
+		-index - 1,							 /* negative ones */
+		2 * index | (2 * index + 1) << 32,				 /* 32-bit counts */
+		random_word() >> 16,						 /* 48-bit ids */
+		(random_word() & 0x001f001f001f001fULL) + 0x0060006000600060ULL, /* UTF-16 */
+		index ? IP + index : 0x5245444145485fULL << 8, /* a header, then addresses */
+		index % 64 ? 0 : IP,			       /* a sparse table */
+	};
+
+	return words[kind];
+}
+
+static void other_words_are_no_bare_file(void **state)
+{
+	struct pebs_stream *stream;
+	uint64_t words[1000];
+
+	(void)state;
+	for (int kind = 0; kind < 7; kind++) {
+		for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+			words[i] = word_of_kind(kind, i);
+		write_file("file", words, sizeof(words));
+		assert_fails(pebs_file_open(&stream, "file", NULL), -EBADMSG, "not a recording");
+	}
+}
+
+static void a_meta_vouches_for_odd_addresses(void **state)
+{
+	(void)state;
+	write_runs("s.bin", 0x1000, 3);
+	assert_int_equal(count_owned("s.bin", 0x1000, 3000), 3000);
+	assert_warned(NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -215,6 +278,9 @@ int main(void)
 		recording_test(no_run_of_ordinary_samples_spans_a_new_map),
 		recording_test(several_events_are_refused),
 		recording_test(a_link_in_the_place_of_the_meta_is_not_followed),
+		recording_test(a_hole_is_not_samples),
+		recording_test(other_words_are_no_bare_file),
+		recording_test(a_meta_vouches_for_odd_addresses),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

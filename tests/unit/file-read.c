@@ -285,6 +285,39 @@ static void offsets_past_4_gib_work(void **state)
 	assert_holds(made);
 }
 
+static void put_sized(struct pebs_batch *out, const char *text)
+{
+	pebs_put_u64(out, strlen(text));
+	pebs_put(out, text, strlen(text));
+}
+
+static void tracing_data_names_tracepoints(void **state)
+{
+	static const char start[] = "\027\010\104tracing0.5\0\0\10\0\20\0\0header_page";
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT, .config = 314 };
+	struct made_stream *made = make_stream(0);
+	struct pebs_batch *data = &made->stream.features[PEBS_FEATURE_TRACING_DATA];
+	struct pebs_stream *stream;
+
+	(void)state;
+	assert_ok(pebs_stream_add_event(&made->stream, &attr, NULL));
+	pebs_put(data, start, sizeof(start));
+	put_sized(data, "page");
+	pebs_put(data, "header_event", sizeof("header_event"));
+	put_sized(data, "event");
+	pebs_put_u32(data, 0); /* formats of ftrace's own */
+	pebs_put_u32(data, 1);
+	pebs_put(data, "sched", sizeof("sched"));
+	pebs_put_u32(data, 2);
+	put_sized(data, "name: sched_switch\nID: 314\nformat:\n");
+	put_sized(data, "name: sched_wakeup\nID: 31\nformat:\n");
+	write_stream(made, "pipe", PEBS_FORMAT_PIPE);
+	assert_ok(pebs_file_open(&stream, "pipe", NULL));
+	assert_string_equal(pebs_stream_event_name(stream, 0), "sched:sched_switch");
+	pebs_stream_close(stream);
+	pebs_stream_close(&made->stream);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -297,6 +330,7 @@ int main(void)
 		recording_test(impossible_headers_are_refused),
 		recording_test(a_later_format_is_refused),
 		recording_test(offsets_past_4_gib_work),
+		recording_test(tracing_data_names_tracepoints),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

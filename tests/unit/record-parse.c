@@ -58,6 +58,39 @@ static void every_sample_field_is_found(void **state)
 	assert_int_equal(((const uint64_t *)sample.aux)[1], 0xa2);
 }
 
+static void a_built_sample_parses_to_the_same(void **state)
+{
+	struct pebs_sample sample, again;
+	struct pebs_batch built = { 0 };
+
+	(void)state;
+	assert_ok(pebs_sample_decode(&every_field, (const void *)full_sample, &sample));
+	assert_ok(pebs_build_sample(&built, &every_field, &sample));
+	/* All is as it was up to the stack, which loses its unused half. */
+	assert_memory_equal(built.at + 8, full_sample + 1, 28 * sizeof(uint64_t));
+	assert_ok(pebs_sample_decode(&every_field, (const void *)built.at, &again));
+	assert_true(again.stack_size == 8 && *(const uint64_t *)again.stack == 0x51);
+	assert_true(again.weight == 40 && again.weight2 == 41 && again.weight3 == 42);
+	assert_true(again.data_src == 0xd5 && again.transaction == 0x7a);
+	assert_int_equal(again.regs_intr.values[0], 0x1b);
+	assert_memory_equal(built.at + built.size - 56, full_sample + 44, 56);
+	free(built.at);
+}
+
+static void a_full_sample_makes_room_by_cutting_its_stack(void **state)
+{
+	struct perf_event_attr attr = { .sample_type = PERF_SAMPLE_ID | PERF_SAMPLE_STACK_USER };
+	static const char stack[PEBS_MAX_RECORD_SIZE - 24];
+	struct pebs_sample sample = { .stack = stack, .stack_size = sizeof(stack) };
+	struct pebs_batch built = { 0 };
+
+	(void)state;
+	assert_ok(pebs_build_sample(&built, &attr, &sample));
+	assert_ok(pebs_sample_decode(&attr, (const void *)built.at, &sample));
+	assert_int_equal(sample.stack_size, sizeof(stack) - 8);
+	free(built.at);
+}
+
 static void a_short_sample_is_refused(void **state)
 {
 	struct pebs_sample sample = { .size = sizeof(sample) };
@@ -218,16 +251,59 @@ static void losses_add_up_by_cpu_and_cause(void **state)
 	pebs_stream_close(&made->stream);
 }
 
+static int print_gap(void *out, const struct pebs_gap *gap)
+{
+	fprintf(out, "%s: %d on %d, %d-%d;", pebs_gap_cause(gap), (int)gap->lost, (int)gap->cpu,
+		(int)gap->start, (int)gap->end);
+	return 0;
+}
+
+static void each_gap_is_told_once_with_its_cause(void **state)
+{
+	const struct pebs_side sides[] = {
+		{ .type = PERF_RECORD_LOST,
+		  .lost.count = 5,
+		  .sample_id = { .time = 10, .cpu = 1 } },
+		{ .type = PERF_RECORD_LOST_SAMPLES, .lost.count = 2, .sample_id = { .time = 11 } },
+		{ .type = PERF_RECORD_THROTTLE, .throttle.time = 12, .sample_id.cpu = 1 },
+		{ .type = PERF_RECORD_THROTTLE, .throttle.time = 13, .sample_id.cpu = 2 },
+		{ .type = PERF_RECORD_UNTHROTTLE, .throttle.time = 14, .sample_id.cpu = 1 },
+		/* perf's total for its rings, which has no time. */
+		{ .type = PERF_RECORD_LOST_SAMPLES, .lost.count = 8 },
+	};
+	struct made_stream *made = make_stream(BASIC_FIELDS);
+	char text[512] = "";
+	struct pebs_losses losses = { .on_gap = print_gap,
+				      .context = fmemopen(text, sizeof(text), "w") };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(sides); i++)
+		pebs_build_side(&made->records, &made->stream.events.at[0]->attr, &sides[i]);
+	pebs_for_each_record(record, made->records.at, made->records.size)
+		assert_ok(pebs_losses_add(&losses, &made->stream, record));
+	assert_ok(pebs_losses_finish(&losses));
+	fclose(losses.context);
+	assert_string_equal(text, "ring full: 5 on 1, 10-0;dropped by the kernel: 2 on 0, 11-0;"
+				  "throttled: 0 on 1, 12-14;ring full: 3 on -1, 0-0;"
+				  "throttled: 0 on 2, 13-0;");
+	assert_int_equal(pebs_lost_samples(&losses.total), 10);
+	free(losses.cpus.at);
+	pebs_stream_close(&made->stream);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		recording_test(every_sample_field_is_found),
+		recording_test(a_built_sample_parses_to_the_same),
+		recording_test(a_full_sample_makes_room_by_cutting_its_stack),
 		recording_test(a_short_sample_is_refused),
 		recording_test(a_count_that_overflows_is_refused),
 		recording_test(the_fast_path_agrees_with_the_parser),
 		recording_test(every_side_record_is_decoded),
 		recording_test(a_name_must_end_before_the_trailer),
 		recording_test(losses_add_up_by_cpu_and_cause),
+		recording_test(each_gap_is_told_once_with_its_cause),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,7 +8,7 @@ toperf - convert a recording into a perf.data
 
 # SYNOPSIS
 
-*toperf* [*-o* _OUT_] _FILE_ [_ELF_[*@*_LOAD_ADDRESS_]...]
+*toperf* [_OPTION_...] _FILE_... [_ELF_[*@*_LOAD_ADDRESS_]...]
 
 # DESCRIPTION
 
@@ -32,12 +32,33 @@ Of a recording that was cut short or whose recorder was killed, *toperf* writes
 all that is whole, with a warning. It also turns the files of a newer perf into
 ones that perf 6.1 reads. Hardware traces, such as Intel PT, are left out.
 
+Several recordings become one, in the order given. Events of one name become one
+event. Name the oldest first, or perf warns of records that are out of order.
+Only the first recording with tracepoints keeps their formats, which perf needs.
+
+The members of a group that was sampled through its leader get samples of their
+own, and deferred call chains become ordinary ones.
+
 # OPTIONS
+
+*-i*, *--input* _FILE_
+	A recording; the same as naming it.
 
 *-o*, *--output* _OUT_
 	Write to _OUT_ instead of standard output. The output is in perf's pipe
 	form if it cannot seek, or if _OUT_ is *-*. It is never a terminal or one
 	of the inputs.
+
+*-c*, *--comms* _NAMES_; *--pid* _IDS_; *--tid* _IDS_; *-C*, *--cpu* _CPUS_++
+*-d*, *--dsos* _NAMES_; *-S*, *--symbols* _NAMES_; *-e*, *--event* _NAMES_; *--time* _START_,_STOP_
+	Keep only these samples: see FILTERS in *histogram*(1). All records of maps,
+	tasks and losses are kept.
+
+*--symfs* _DIR_, *--kallsyms* _FILE_, *--no-inline*
+	How the filters find names, as in *histogram*(1).
+
+*-q*, *--quiet*
+	Print no warnings.
 
 *-h*, *--help*
 	Show a summary.
@@ -59,6 +80,12 @@ Convert a file from the original dumper:
 
 ```
 toperf -o perf.data old.bin app@0x55d0c0a00000
+```
+
+Keep one program's samples from the files of a long capture:
+
+```
+toperf -o redis.data --comms redis-server perf.data.*
 ```
 
 Repair a recording:

@@ -111,20 +111,19 @@ static bool has_feature(const struct pebs_perf_header *header, unsigned int feat
 	return header->features[feature / 64] & BIT(feature % 64);
 }
 
-/* Looks past the recording's last section, and past any padding, for more bytes. */
+/* Looks past the last section for more bytes. Some writers leave a few, and tapes add zeros. */
 static int find_follower(struct pebs_perf_reader *reader)
 {
-	struct pebs_window *window = &reader->input->window;
+	uint64_t word = 0;
 	int err = pebs_input_seek(reader->input, reader->end);
 
-	while (!err && !(err = pebs_input_fill(reader->input, 1)) && window->left) {
-		if (*window->at) {
-			reader->follower = reader->end;
-			break;
-		}
-		pebs_window_consume(window, 1);
-	}
-	return err;
+	if (err)
+		return err;
+	while (!err && !word)
+		err = pebs_input_take(reader->input, &word, sizeof(word));
+	if (!err)
+		reader->follower = reader->end;
+	return err == -ENODATA ? 0 : err;
 }
 
 static int read_features(struct pebs_perf_reader *reader, const struct pebs_perf_header *header)

@@ -188,6 +188,20 @@ uint64_t pebs_reader_follower(const struct pebs_file *file)
 	return file->read == read_perf ? file->perf.follower : file->bare.follower;
 }
 
+bool pebs_reader_look_ahead(struct pebs_file *file)
+{
+	const void *records;
+	size_t bytes;
+
+	if (file->read != read_perf || file->perf.data_end != UINT64_MAX || file->perf.has_parts ||
+	    !file->input.seekable || file->input.codec)
+		return false;
+	/* Any error comes again when the records are read in earnest. */
+	while (pebs_perf_reader_read(&file->perf, &records, &bytes) > 0)
+		;
+	return true;
+}
+
 int pebs_reader_open_at(struct pebs_file *file, uint64_t offset)
 {
 	file->meta_origin = file->bare.has_meta ? file->perf.follower : 0;

@@ -158,18 +158,21 @@ static const struct pebs_stream_ops recordings_ops = {
 	.close = close_all,
 };
 
-/* Only the file form of a perf.data tells where it ends without being read through. */
+/* Tells the join of each recording in @file that can be found beforehand. */
 static int expect_recordings(struct recordings *all, struct pebs_file *file)
 {
 	int err = pebs_join_expect(&all->join, &file->stream);
 
-	if (err || !file->input.seekable || !pebs_reader_follower(file))
+	if (err || !file->input.seekable ||
+	    (!pebs_reader_look_ahead(file) && !pebs_reader_follower(file)))
 		return err;
 	err = pebs_input_seek(&file->input, 0) ?: pebs_input_make_plain(&file->input);
 	/* What does not open gets its warning when its turn comes. */
 	while (!err && pebs_reader_follower(file) &&
-	       !pebs_reader_open_at(file, pebs_reader_follower(file)))
+	       !pebs_reader_open_at(file, pebs_reader_follower(file))) {
 		err = pebs_join_expect(&all->join, &file->stream);
+		pebs_reader_look_ahead(file);
+	}
 	return err ?: pebs_reader_open_at(file, 0);
 }
 

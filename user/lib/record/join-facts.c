@@ -58,7 +58,7 @@ static int add_fact(struct pebs_join *join, const struct pebs_fact *fact)
 
 	if (is_total(fact->key))
 		return 0;
-	if (!known || join->recordings == 1)
+	if (!known || (join->recordings == 1 && !join->cpus_differ))
 		return pebs_stream_set_fact(join->out, fact->key, "%s", fact->value);
 	if (!strcmp(fact->key, "cpus_possible") || !strcmp(fact->key, "cpus_online"))
 		return pebs_stream_set_fact(join->out, fact->key, "%" PRIu64,
@@ -68,27 +68,47 @@ static int add_fact(struct pebs_join *join, const struct pebs_fact *fact)
 	return pebs_stream_set_fact(join->out, fact->key, "%s" SEPARATOR "%s", known, fact->value);
 }
 
-/* The first recording that has a section gives it. */
-static int add_features(struct pebs_join *join)
+static int take_feature(struct pebs_join *join, unsigned int feature)
 {
-	for (size_t i = 0; i < PEBS_STREAM_FEATURES; i++) {
-		const struct pebs_batch *theirs = &join->in->features[i];
-		struct pebs_batch *ours = &join->out->features[i];
+	const struct pebs_batch *theirs = &join->in->features[feature];
+	struct pebs_batch *ours = &join->out->features[feature];
 
-		/* Only the formats of tracepoints do not depend on the other sections. */
-		if (!ours->size && (join->recordings == 1 || i == PEBS_FEATURE_TRACING_DATA))
-			pebs_put(ours, theirs->at, theirs->size);
-		if (ours->err)
-			return ours->err;
-	}
-	if (join->recordings > 1)
+	if (!ours->size)
+		pebs_put(ours, theirs->at, theirs->size);
+	return ours->err;
+}
+
+int pebs_join_expect_machine(struct pebs_join *join, bool is_first)
+{
+	const struct pebs_batch *counts = &join->in->features[PEBS_FEATURE_NRCPUS];
+	struct pebs_cursor in = pebs_cursor_on(counts->at, counts->size);
+	uint32_t cpus = pebs_take_u32(&in) ?: number(pebs_stream_fact(join->in, "cpus_possible"));
+	int err = take_feature(join, PEBS_FEATURE_TRACING_DATA);
+
+	join->cpus_differ |= !is_first && cpus != join->most_cpus;
+	join->most_cpus = MAX(join->most_cpus, cpus);
+	if (err || !join->cpus_differ)
+		return err;
+	return pebs_stream_set_fact(join->out, "cpus_possible", "%" PRIu32, join->most_cpus);
+}
+
+/* The first recording's header sections stand for all, unless they could not hold every CPU. */
+static int take_features(struct pebs_join *join)
+{
+	int err = 0;
+
+	if (join->recordings > 1) {
 		join->out->features[PEBS_FEATURE_SAMPLE_TIME].size = 0;
-	return 0;
+		return take_feature(join, PEBS_FEATURE_TRACING_DATA);
+	}
+	for (unsigned int i = 0; !err && !join->cpus_differ && i < PEBS_STREAM_FEATURES; i++)
+		err = take_feature(join, i);
+	return err;
 }
 
 int pebs_join_facts(struct pebs_join *join)
 {
-	int err = add_features(join);
+	int err = take_features(join);
 
 	while (!err && join->nr_facts < join->in->facts.count)
 		err = add_fact(join, &join->in->facts.at[join->nr_facts++]);

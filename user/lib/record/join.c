@@ -144,18 +144,23 @@ static int match_event(struct pebs_join *join, const struct pebs_stream_event *e
 	return 0;
 }
 
-/* Ids that another event has are left out, and recast.c puts the event's first in their place. */
+/*
+ * An id is left out if another event has it, or if a writer may have listed the event's ids
+ * already. recast.c then puts the event's first in its place.
+ */
 static int pass_ids(struct pebs_join *join, const struct pebs_stream_event *event)
 {
 	struct pebs_join_event *match = &join->events.at[event->index];
+	bool is_listed = match->joined->index < join->nr_listed;
 
 	for (; match->nr_ids < event->ids.count; match->nr_ids++) {
 		uint64_t id = event->ids.at[match->nr_ids];
-		int err = pebs_stream_add_id(join->out, match->joined->index, id);
+		int err = is_listed ? 0 : pebs_stream_add_id(join->out, match->joined->index, id);
 
 		if (err)
 			return err;
-		join->recasts |= pebs_stream_find_id(join->out, id) != match->joined;
+		join->recasts |=
+			event->layout.id && pebs_stream_find_id(join->out, id) != match->joined;
 	}
 	return 0;
 }
@@ -203,7 +208,7 @@ int pebs_join_expect(struct pebs_join *join, const struct pebs_stream *in)
 	for (size_t i = 0; i < before; i++)
 		join->must_recast |=
 			i >= in->events.count || missing(join, out->events.at[i], in->events.at[i]);
-	err = match_events(join);
+	err = match_events(join) ?: pebs_join_expect_machine(join, !before);
 	join->must_recast |= join->recasts || (before && before != out->events.count);
 	return err;
 }
@@ -262,8 +267,11 @@ int pebs_join_begin(struct pebs_join *join, const struct pebs_stream *in, const 
 	for (size_t i = 0; is_first && join->must_recast && i < join->out->events.count; i++)
 		identify(join->out->events.at[i]);
 	turn_to(join, in);
+	join->nr_listed = is_first ? 0 : join->out->events.count;
 	join->batch.size = 0;
 	err = match_events(join);
+	if (!err && join->recasts)
+		err = add_own_ids(join->out);
 	if (!err && !is_first)
 		err = put_boundary(join, capture && capture == join->capture);
 	join->capture = capture;

@@ -30,6 +30,7 @@ struct pebs_join {
 	PEBS_ARRAY(struct pebs_join_event) events;
 	uint64_t event_changes;
 	size_t nr_facts, nr_build_ids;
+	size_t nr_listed; /* the events that earlier recordings have brought out */
 	bool recasts;
 	uint64_t capture; /* a hash that the files of one capture share, or 0 */
 
@@ -41,7 +42,9 @@ struct pebs_join {
 
 	/* join-facts.c */
 	struct pebs_stream totals; /* holds only facts */
-	unsigned int partial;	   /* a bit for each total that some recording lacks */
+	uint32_t most_cpus;	   /* of any machine, or 0 */
+	bool cpus_differ;
+	unsigned int partial; /* a bit for each total that some recording lacks */
 };
 
 /* Makes room for the events of a recording that is to come. Call it before the first begins. */
@@ -70,7 +73,8 @@ void pebs_join_destroy(struct pebs_join *join);
 int pebs_recast_record(struct pebs_join *join, const struct perf_event_header *record);
 int pebs_recast_sample(struct pebs_join *join, struct pebs_sample *sample);
 
-/* join-facts.c: takes the recording's new facts; or, at its end, all and its header sections. */
+/* join-facts.c: these take what a writer needs at its start; what is new; and all, at the end. */
+int pebs_join_expect_machine(struct pebs_join *join, bool is_first);
 int pebs_join_facts(struct pebs_join *join);
 int pebs_join_last_facts(struct pebs_join *join);
 
