@@ -49,6 +49,7 @@ is_whole() {
 	[[ ! -e data && $1 =~ ^data\.20[0-9]{14}$ ]]
 	[[ $(sed -n 's/^dumper: wrote //p' log | xargs) == "$*" ]]
 	is_whole "$@"
+	[[ $(samples_in "$@") == "$(samples_in_log)" ]]
 	for file; do
 		[[ $(counts "$file" | spinners) == "$(perf_counts "$file")" ]]
 	done
@@ -98,6 +99,13 @@ is_whole() {
 	record -o - -z9 --call-graph dwarf,65528 -c 1M -- split3 50ms >piped
 	[[ $(quietly perf script -i - -G -F ip <piped | wc -l) == "$(samples_in_log)" ]]
 	[[ $(quietly samples -i piped -F ip | wc -l) == "$(samples_in_log)" ]]
+}
+
+@test "a compressed file is readable although its recorder was killed" {
+	run -137 record -o data -z -- sh -c '
+		until samples -i data -F sym 2>&1 | grep -qw sixty; do split3 50ms; done; kill -KILL $PPID'
+	warns unfinished samples -i data -F ip >ours
+	[[ -s ours && $(quietly perf script -i data -F ip | wc -l) == "$(wc -l <ours)" ]]
 }
 
 @test "--max-size ends the capture with a whole file" {

@@ -86,7 +86,7 @@ setgid() {
 	perf record -q -N -o theirs -e page-faults:u -- true
 	for file in data theirs; do
 		perf report -i $file --header-only -I |
-			grep -E '^# (cpuid|total memory|sibling|CPU [0-9]|node[0-9]* cpu list)' >$file.txt
+			grep -E '^# (cpuid|total memory|sibling|CPU [0-9]|node[0-9]* cpu list|memory nodes| *[0-9]+ \[)' >$file.txt
 	done
 	diff data.txt theirs.txt
 	(($(wc -l <data.txt) >= 5))

@@ -155,7 +155,7 @@ A _SIZE_ ends in *B*, *K*, *M* or *G*, and a _TIME_ in *s*, *m*, *h* or *d*.
 
 *-z*, *--compression-level*[*=*_LEVEL_]
 	Compress a perf.data with zstd, as perf does: level 1, or *-z9* and so on up
-	to 22. If *dumper* is killed, perf reads that file only after *toperf*(1).
+	to 22.
 
 *--overwrite*[*=*_SIZE_|_TIME_]
 	A flight recorder: hold only the latest samples, in memory. SIGUSR2, or what

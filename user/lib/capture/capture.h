@@ -52,7 +52,8 @@ struct pebs_capture {
 	bool on_exec;		   /* it is our command, which has yet to execute */
 	struct pebs_threads tasks; /* its threads and descendants when the capture was opened */
 	struct pebs_execs execs;
-	int warned_of_setuid; /* 1: of a task that was attached to again; 2: of one that was not */
+	/* After a setuid exec, a task went unwatched for a moment; or for good. */
+	bool has_late_task, has_lost_task;
 
 	const struct pebs_source_ops *source;
 	void *source_data; /* the source's own, until it is closed */

@@ -56,20 +56,24 @@ static int regain(struct pebs_capture *capture, pid_t pid, uint64_t time)
 static void warn(struct pebs_capture *capture, const char *comm, int err)
 {
 	const char *loss = capture->source->is_per_task ? "no samples" : "no names";
+	bool *has_warned = err ? &capture->has_lost_task : &capture->has_late_task;
 
-	if (capture->warned_of_setuid > !!err)
+	if (*has_warned)
 		return;
-	capture->warned_of_setuid = 1 + !!err;
+	*has_warned = true;
 	if (!err)
-		pebs_warn("%s is setuid or setgid, so it went unwatched for a moment: what ran only "
-			  "then has %s; -a misses nothing",
-			  comm, loss);
+		pebs_warn(
+			"%s is setuid or setgid, so it went unwatched for a moment: what ran only "
+			"then has %s; -a misses nothing",
+			comm, loss);
 	else if (err == -ESRCH)
-		pebs_warn("%s is setuid or setgid, and ended before it could be followed, so it has "
-			  "%s; -a misses nothing",
-			  comm, loss);
+		pebs_warn(
+			"%s is setuid or setgid, and ended before it could be followed, so it has "
+			"%s; -a misses nothing",
+			comm, loss);
 	else
-		pebs_warn("%s is setuid or setgid, so it has %s: following it needs root", comm, loss);
+		pebs_warn("%s is setuid or setgid, so it has %s: following it needs root", comm,
+			  loss);
 }
 
 static int follow(struct pebs_capture *capture, const struct pebs_task_step *exec)

@@ -334,7 +334,8 @@ static int finish(struct pebs_capture *capture)
 		err = pebs_perf_tally_losses(capture, &source->rings[i], &source->ring_full);
 	if (capture->events.count == 1)
 		source->samples_by_event[0] = source->samples;
-	for (size_t i = 0; i < capture->events.count && !err; i++)
+	/* The loss of a task has been told, and is the likelier cause. */
+	for (size_t i = 0; i < capture->events.count && !err && !capture->has_lost_task; i++)
 		err = pebs_perf_tally_explain(capture, source->rings, source->nr_rings, i,
 					      source->samples_by_event[i], is_complete);
 	return err;

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Encodes what CPUID and sysfs tell. A value that sysfs lacks, as for an offline CPU, is -1. */
 #include <cpuid.h>
+#include <ctype.h>
+#include <dirent.h>
 #include <stdlib.h>
 
 #include "base/cpus.h"
 #include "base/io.h"
 #include "capture/topology.h"
 
-#define CPUS	  "/sys/devices/system/cpu/"
-#define NODES	  "/sys/devices/system/node/"
-#define TEXT_SIZE 4096
+#define CPUS	     "/sys/devices/system/cpu/"
+#define NODES	     "/sys/devices/system/node/"
+#define BLOCK_PREFIX "memory"
+#define TEXT_SIZE    4096
 /* perf tells the version of a section by its size, and counts on strings padded to this. */
 #define STRING_ALIGN 64
 
@@ -18,6 +21,7 @@ enum section {
 	SECTION_TOTAL_MEMORY = 10,
 	SECTION_CORES = 13,
 	SECTION_NODES = 14,
+	SECTION_MEMORY_BLOCKS = 22,
 };
 
 static void put_text(struct pebs_batch *out, const char *text)
@@ -129,6 +133,54 @@ static void put_nodes(struct pebs_batch *out, const struct pebs_cpus *online, co
 	}
 }
 
+/* A bit for each block of memory that @node has, after the number of bits: twice, as in perf. */
+static void put_node_blocks(struct pebs_batch *out, int node)
+{
+	PEBS_ARRAY(uint64_t) words = {};
+	const struct dirent *entry;
+	char path[64];
+	DIR *folder;
+
+	snprintf(path, sizeof(path), NODES "node%d", node);
+	folder = opendir(path);
+	while (folder && !out->err && (entry = readdir(folder))) {
+		const char *number = entry->d_name + strlen(BLOCK_PREFIX);
+		unsigned long block;
+
+		if (strncmp(entry->d_name, BLOCK_PREFIX, strlen(BLOCK_PREFIX)) != 0 ||
+		    !isdigit((unsigned char)*number))
+			continue;
+		block = strtoul(number, NULL, 10);
+		while (words.count <= block / 64 && !out->err)
+			out->err = pebs_array_add(&words) ? 0 : -ENOMEM;
+		if (!out->err)
+			words.at[block / 64] |= BIT(block % 64);
+	}
+	if (folder)
+		closedir(folder);
+	pebs_put_u64(out, node);
+	pebs_put_u64(out, 64 * words.count);
+	pebs_put_u64(out, 64 * words.count);
+	pebs_put(out, words.at, words.count * sizeof(*words.at));
+	free(words.at);
+}
+
+/* Which physical addresses belong to each node. A kernel without memory hotplug does not tell. */
+static void put_memory_blocks(struct pebs_batch *out)
+{
+	struct pebs_cpus nodes;
+	char size[32];
+
+	if (pebs_read_text(size, sizeof(size), "/sys/devices/system/memory/block_size_bytes") ||
+	    pebs_cpus_read(&nodes, NODES "has_memory"))
+		return;
+	pebs_put_u64(out, 1); /* the section's version */
+	pebs_put_u64(out, strtoull(size, NULL, 16));
+	pebs_put_u64(out, pebs_cpus_count(&nodes));
+	pebs_for_each_cpu(node, &nodes)
+		put_node_blocks(out, node);
+}
+
 int pebs_topology_describe(struct pebs_stream *stream, unsigned int nr_cpus)
 {
 	struct pebs_batch *sections = stream->features;
@@ -144,6 +196,7 @@ int pebs_topology_describe(struct pebs_stream *stream, unsigned int nr_cpus)
 	pebs_put_u64(&sections[SECTION_TOTAL_MEMORY], kilobytes(meminfo, "MemTotal:"));
 	put_cores(&sections[SECTION_CORES], &online, nr_cpus);
 	put_nodes(&sections[SECTION_NODES], &online, meminfo);
+	put_memory_blocks(&sections[SECTION_MEMORY_BLOCKS]);
 	for (size_t i = 0; i < PEBS_STREAM_FEATURES && !err; i++)
 		err = sections[i].err;
 	return err;

@@ -177,23 +177,27 @@ static void put_tracing_record(struct pebs_batch *out, const struct pebs_batch *
 	pebs_put(out, NULL, size - formats->size);
 }
 
+void pebs_encode_feature_record(struct pebs_batch *out, const struct pebs_perf_writer *writer,
+				unsigned int feature)
+{
+	size_t begun = pebs_record_begin(out, PEBS_RECORD_FEATURE, 0);
+
+	pebs_put_u64(out, feature);
+	if (put_feature(out, writer, feature) && out->size - begun <= PEBS_MAX_RECORD_SIZE)
+		pebs_record_end(out, begun);
+	else
+		out->size = begun;
+}
+
 void pebs_encode_feature_records(struct pebs_batch *out, const struct pebs_perf_writer *writer)
 {
 	const struct pebs_stream *stream = writer->stream;
-	size_t begun;
 
+	/* perf tells the version of the topology by its size, which a record would change. */
 	for (unsigned int feature = PEBS_FEATURE_HOSTNAME; feature < PEBS_STREAM_FEATURES;
-	     feature++) {
-		/* perf tells this one's version by its size, which a record would change. */
-		if (feature == PEBS_FEATURE_CPU_TOPOLOGY)
-			continue;
-		begun = pebs_record_begin(out, PEBS_RECORD_FEATURE, 0);
-		pebs_put_u64(out, feature);
-		if (put_feature(out, writer, feature) && out->size - begun <= PEBS_MAX_RECORD_SIZE)
-			pebs_record_end(out, begun);
-		else
-			out->size = begun;
-	}
+	     feature++)
+		if (feature != PEBS_FEATURE_CPU_TOPOLOGY)
+			pebs_encode_feature_record(out, writer, feature);
 	if (stream->features[PEBS_FEATURE_TRACING_DATA].size)
 		put_tracing_record(out, &stream->features[PEBS_FEATURE_TRACING_DATA]);
 }

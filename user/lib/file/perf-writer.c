@@ -174,6 +174,8 @@ int pebs_perf_writer_start(struct pebs_perf_writer *writer, struct pebs_output *
 	put_events(writer);
 	if (writer->pipe)
 		pebs_encode_feature_records(&writer->pending, writer);
+	else if (writer->packer.level) /* or perf could not unpack a file that is never finished */
+		pebs_encode_feature_record(&writer->pending, writer, PEBS_FEATURE_COMPRESSED);
 	snprintf(beginning, sizeof(beginning), "%s %d", kind, PEBS_FORMAT_VERSION);
 	pebs_encode_note(&writer->pending, PEBS_NOTE_BEGIN, beginning);
 	err = put_facts(writer) ?: put_build_ids(writer);

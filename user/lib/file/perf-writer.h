@@ -51,7 +51,9 @@ void pebs_encode_build_id(struct pebs_batch *out, const struct pebs_build_id *en
 struct pebs_section pebs_encode_attrs(struct pebs_batch *out, const struct pebs_stream *stream,
 				      uint64_t offset);
 
-/* Appends the features as records of the pipe form. */
+/* Append one feature, or all, as records of the pipe form. */
+void pebs_encode_feature_record(struct pebs_batch *out, const struct pebs_perf_writer *writer,
+				unsigned int feature);
 void pebs_encode_feature_records(struct pebs_batch *out, const struct pebs_perf_writer *writer);
 
 /* Appends them as a table and sections, given the file offset of @out's start. Gives their bits. */
