@@ -70,6 +70,7 @@ perf_events() {
 	needs_perf_events
 	dumper --source perf -e cpu-clock:u -b -o t.bin -- split3 30ms 2>/dev/null
 	sum_of "$DATA/s.bin" t.bin >expected
+	quietly counts "$DATA"/s.bin* t.bin* | add_up | diff expected -
 	cat "$DATA/s.bin" t.bin >both.bin
 	cp "$DATA/s.bin.meta" both.bin.meta
 	warns "does not cover the last $(samples_in t.bin) samples" counts both.bin

@@ -238,7 +238,7 @@ as_text() {
 	fails_with 1 'big-endian' toperf swapped
 	fails_with 1 'it is a program: name a recording too' toperf "$DATA/fixed"
 	fails_with 1 'holds only the maps of a bare file' toperf "$fixtures/split3.bin.meta"
-	fails_with 1 'notes is not an ELF file' toperf "$fixtures/split3.bin" notes
+	fails_with 1 'notes: it is not a recording' toperf "$fixtures/split3.bin" notes
 }
 
 @test "recordings of the first format are still read" {

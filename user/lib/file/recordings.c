@@ -197,6 +197,11 @@ static int add_source(struct recordings *all, const char *path)
 	if (!source->path)
 		return pebs_no_memory();
 	err = pebs_reader_open(&source->file, path, for_later);
+	/* A pattern for bare files also matches the FILE.meta of each, which it has just opened. */
+	if (err == -EINVAL && for_later && pebs_file_is_input(&all->stream, path)) {
+		free(all->sources.at[--all->sources.count].path);
+		return 0;
+	}
 	if (err)
 		return err;
 	err = pebs_stream_add_inputs(&all->stream, &source->file->stream) ?:

@@ -25,11 +25,11 @@ struct pebs_queue {
 	struct pebs_clock clock;
 	struct pebs_merge samples, changes;
 	struct pebs_spill spill;
-	const char *at, *end; /* the part of the stream's batch that is not queued yet */
+	const char *at, *end;	   /* the part of the stream's batch that is not queued yet */
 	struct pebs_records taken; /* the part that the last fill went through */
 	uint64_t sequence;
 	uint64_t newest, newest_of_last_round;
-	uint64_t ready; /* records up to this time may leave */
+	uint64_t ready;	  /* records up to this time may leave */
 	bool at_boundary; /* one is next in the batch, and waits for the queue to empty */
 	bool ended;
 };
