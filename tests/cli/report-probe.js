@@ -22,14 +22,15 @@ function texts(selector) {
 }
 
 function rows(table) {
-	return find(`${table} tbody tr`).map((row) => Array.from(row.cells, textOf).join(" ").trim())
-		.join("|");
+	return find(`${table} tbody tr`)
+		.map((row) => Array.from(row.cells, textOf).join(" ").trim()).join("|");
 }
 
 /** The frames of the flame graphs, each with its width in percent, in order of their names. */
 function widths() {
 	return find(".frames button").map((frame) =>
-		`${frame.textContent} ${Math.round(parseFloat(frame.style.width))}`).sort().join("|");
+		`${frame.textContent} ${Math.round(parseFloat(frame.style.width))}`)
+		.sort().join("|");
 }
 
 function click(selector, text) {

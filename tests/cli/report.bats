@@ -195,6 +195,16 @@ two_phases() {
 	pebs report -o - --time "$(sed -n 's/^hint: .*--time //p' seen)" a.data | grep -q '>300 samples'
 }
 
+@test "a band is named by its allocation site and type, and leads to its fields and code" {
+	needs_perf_events
+	dumper --source perf --heap -e page-faults:u -c 1 -o book.data -- order-book 1
+	pebs report -o page.html book.data
+	tr -d '\n' <page.html | sed 's/<details>/\n/g' | grep '^<summary[^/]*<b>make_bids ' >band
+	grep -qE '<b>make_bids order-book.c:[0-9]+</b>[^b]*<code>order</code>' band
+	grep -q 'class="fields".*class="name">order\.[a-z]' band
+	grep -q 'class="code".*class="name">make_bids<' band
+}
+
 @test "a search finds any of 30,000 functions, and a long name keeps its end" {
 	local long
 	long=start_$(printf 'middle%.0s' {1..1000})_end
@@ -232,7 +242,11 @@ two_phases() {
 		seq 0 9 | awk '{ print "samples", $1, "0 1000", $1 + 1, "7 0 work" }'
 		printf '%s\n' 'samples 0 1 1000 1000 7 0 work' 'samples 0 1 4000 1000 7 0 work' \
 			'lost 3 1 4000 55' 'pause 2 5 2000 3000'
-	} | recording | pebs report -o page.html -
+	} | recording >a.data
+	pebs report -o later.html --time 0.0045, a.data
+	grep -q '<path class="lost" d="">' later.html
+	run -1 grep -e 'class="paused" d=' -e 'Any CPU' later.html
+	pebs report -o page.html a.data
 	browse page.html 'see("events", texts(".hot .event"));
 		see("counts", texts(".hot .total").replace(/ sample[^|]*/g, ""));
 		see("tables", find(".hot .symbols").length);

@@ -68,7 +68,7 @@ static void protect_output(const char *path)
 	fclose(file);
 	if (memchr(start, 0, size) ||
 	    (size && start[0] != '<' && (!suffix || strcmp(suffix, ".html") != 0)))
-		die("%s is no web page, and may be a recording: remove it, or write to another file",
+		die("%s is no web page, and may be a recording: remove it, or choose another name",
 		    path);
 }
 

@@ -39,7 +39,7 @@ struct pebs_comparison {
 	struct pebs_comparison_totals totals[2];
 	PEBS_ARRAY(struct pebs_compared_event) events;
 	bool is_filtered; /* some samples were left out */
-	bool by_event;	  /* a side has several; else the sides' events count as one, of any name */
+	bool by_event;	  /* a side has several; else names of events do not count */
 
 	struct pebs_strings names;
 	PEBS_ARRAY(struct pebs_run_count) counts;

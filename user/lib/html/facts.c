@@ -91,8 +91,8 @@ static void write_caveats(FILE *out, const struct pebs_html *html, uint64_t lost
 	number_fact(html, "map_gaps", &map_gaps);
 	number_fact(html, "throttles", &throttles);
 	if (html->stream->incomplete)
-		fputs("<p class=\"warning\">The recording is incomplete. The shares are of the part "
-		      "that could be read, and may be far from those of the whole run.</p>\n",
+		fputs("<p class=\"warning\">The recording is incomplete. The shares are of "
+		      "the part that could be read, and may be far from the whole run's.</p>\n",
 		      out);
 	if (lost)
 		fprintf(out,

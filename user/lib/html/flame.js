@@ -94,7 +94,14 @@ class Flame {
 
 	/** @param {Frame} frame */
 	matches(frame) {
-		return this.query && `${frame.name} ${frame.file}`.toLowerCase().includes(this.query);
+		const names = `${frame.name} ${frame.file}`.toLowerCase();
+
+		return this.query !== "" && frame.depth > 0 && names.includes(this.query);
+	}
+
+	/** @param {number} weight */
+	percentOf(weight) {
+		return percent(shareOf(weight, this.frames[0].sum.weight));
 	}
 
 	/** A stack counts once, however many of its frames match. */
@@ -104,13 +111,13 @@ class Flame {
 		for (const waiting = [this.frames[0]]; this.query && waiting.length;) {
 			const frame = /** @type {Frame} */ (waiting.pop());
 
-			if (frame.depth && this.matches(frame))
+			if (this.matches(frame))
 				weight += frame.sum.weight;
 			else
 				frame.callees.forEach((callee) => waiting.push(callee));
 		}
 		this.status.textContent = this.query &&
-			`Stacks with a match: ${percent(shareOf(weight, this.frames[0].sum.weight))}`;
+			`Stacks with a match: ${this.percentOf(weight)}`;
 	}
 
 	/** @param {Frame} widest the frame that gets the whole width */
@@ -131,7 +138,8 @@ class Flame {
 				continue;
 			this.drawFrame(next.frame, left, width);
 			deepest = Math.max(deepest, next.frame.depth);
-			for (const frame of next.frame.callees.sort((a, b) => b.sum.weight - a.sum.weight)) {
+			next.frame.callees.sort((a, b) => b.sum.weight - a.sum.weight);
+			for (const frame of next.frame.callees) {
 				waiting.push({ frame, left });
 				left += frame.sum.weight / widest.sum.weight;
 			}
@@ -152,12 +160,14 @@ class Flame {
 
 		button.classList.toggle("narrow", width * this.width < NARROWEST_LABEL);
 		button.classList.toggle("inlined", frame.isInlined);
-		button.classList.toggle("found", Boolean(frame.depth && this.matches(frame)));
+		button.classList.toggle("found", this.matches(frame));
 		button.style.cssText = `left:${100 * left}%; width:${100 * width}%; ` +
 			`top:${frame.depth * FRAME_HEIGHT}px; --hue:${hueOf(frame)}`;
-		button.title = `${percent(shareOf(frame.sum.weight, this.frames[0].sum.weight))}, ` +
+		button.title = `${this.percentOf(frame.sum.weight)}, ` +
 			`${counted(frame.sum.samples, "sample")}: ${frame.name}${place}`;
-		button.addEventListener("pointerenter", () => this.status.textContent = button.title);
+		button.addEventListener("pointerenter", () => {
+			this.status.textContent = button.title;
+		});
 		button.addEventListener("click", () => {
 			this.draw(frame);
 			this.status.textContent = button.title;

@@ -24,13 +24,15 @@ static int init_rows(struct pebs_rows *rows, const char *keys)
 static int count_gap(void *context, const struct pebs_gap *gap)
 {
 	struct pebs_html *html = context;
+	bool has_cpu = gap->cpu != PEBS_UNKNOWN_CPU;
+	uint64_t cpu = has_cpu ? gap->cpu : html->cpus.value.low;
 	int err = pebs_gaps_add(&html->gaps, gap);
 
-	if (err || !gap->start || gap->cpu == PEBS_UNKNOWN_CPU || html->decoder->filter.is_set)
+	if (err || !gap->start || html->options.cpus || html->options.times)
 		return err;
-	html->knows_cpus = true;
-	return pebs_grid_cover(&html->cpus, gap->start, gap->cpu) ?:
-		       pebs_grid_cover(&html->cpus, MAX(gap->start, gap->end), gap->cpu);
+	html->knows_cpus |= has_cpu;
+	err = pebs_grid_cover(&html->cpus, gap->start, cpu);
+	return err ?: pebs_grid_cover(&html->cpus, MAX(gap->start, gap->end), cpu);
 }
 
 static int init(struct pebs_html *html)

@@ -4,10 +4,12 @@
 
 static void write_event(const struct pebs_view *view, const struct pebs_gap *gap)
 {
+	const char *source = pebs_stream_fact(view->html->stream, "source") ?: "";
+
 	if (gap->event == PEBS_ANY_EVENT)
 		fputs("other events", view->out);
-	/* The driver stops all events together, and its records name the first. */
-	else if (gap->is_pause && gap->cause && view->html->nr_sampled_events > 1)
+	/* The driver's gaps are those of all its events, though its records name the first. */
+	else if (!strcmp(source, "driver") && view->html->nr_sampled_events > 1)
 		fputs("all events", view->out);
 	else
 		pebs_html_event_name(view, gap->event);
@@ -28,6 +30,9 @@ static void mark_span(const struct pebs_view *view, const struct pebs_gap_row *r
 	unsigned int first = column_of(&view->columns, span->start);
 	unsigned int last = column_of(&view->columns, span->end);
 
+	/* A filter may have narrowed the chart. */
+	if (span->end < view->columns.low || span->start > view->columns.high)
+		return;
 	while (samples && !row->gap.is_pause && first && !samples[first - 1])
 		first--;
 	while (samples && row->has_open_end && span->start == span->end &&
@@ -59,7 +64,10 @@ void pebs_html_mark(const struct pebs_view *view, const struct pebs_gap_row *row
 
 static void write_time(const struct pebs_view *view, uint64_t time)
 {
-	pebs_html_duration(view->out, (double)(time - MIN(time, view->columns.low)));
+	uint64_t zero = view->columns.low;
+
+	fputs(time < zero ? "-" : "", view->out);
+	pebs_html_duration(view->out, (double)(MAX(time, zero) - MIN(time, zero)));
 }
 
 static void write_when(const struct pebs_view *view, const struct pebs_gap_row *row)

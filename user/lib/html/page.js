@@ -18,10 +18,10 @@ function follow(section) {
 	return (choice) => {
 		const ours = { ...choice, span: hasTimes ? choice.span : null };
 		const total = sumSlices(slices, ours.span);
+		const inSpan = `${counted(total.samples, "sample")} in this span of time`;
 
 		if (heading)
-			heading.textContent =
-				ours.span ? `${counted(total.samples, "sample")} in this span of time` : whole;
+			heading.textContent = ours.span ? inSpan : whole;
 		tables.forEach((table) => table.choose(ours, total.weight));
 		flames.forEach((flame) => flame.choose(ours));
 	};
@@ -42,7 +42,8 @@ function start() {
 	search.addEventListener("input", update);
 	for (const table of all(".libraries")) {
 		table.addEventListener("click", ({ target }) => {
-			const name = target instanceof Element && target.closest("td.name")?.textContent?.trim();
+			const cell = target instanceof Element ? target.closest("td.name") : null;
+			const name = cell?.textContent?.trim();
 
 			if (name) {
 				search.value = search.value === name ? "" : name;

@@ -91,8 +91,8 @@ static int write_event(const struct pebs_view *view, struct cursor *cursors, uns
 		write_table(view, PEBS_BY_COMMAND, &cursors[PEBS_BY_COMMAND], event);
 		fputs("</div>\n", view->out);
 		if (is_uneven(&total))
-			fputs("<p class=\"note\">The period varies, so each sample weighs as much as "
-			      "the events that it stands for.</p>\n",
+			fputs("<p class=\"note\">The period varies, so each sample weighs as "
+			      "much as the events that it stands for.</p>\n",
 			      view->out);
 	}
 	fputs("</section>\n", view->out);

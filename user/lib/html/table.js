@@ -40,7 +40,8 @@ class Table {
 	/** @param {HTMLTableElement} table */
 	constructor(table) {
 		const waiting = table.querySelector("template");
-		const trs = all("tr", table.tBodies[0]).concat(waiting ? all("tr", waiting.content) : []);
+		const trs = all("tr", table.tBodies[0])
+			.concat(waiting ? all("tr", waiting.content) : []);
 
 		this.table = table;
 		this.scroller = /** @type {HTMLElement} */ (table.parentElement);
@@ -56,11 +57,12 @@ class Table {
 		this.total = 0;
 		this.heaviest = 0;
 
-		for (const heading of table.querySelectorAll("th"))
-			heading.firstElementChild?.addEventListener("click", () => this.sortBy(heading));
+		for (const th of table.querySelectorAll("th"))
+			th.firstElementChild?.addEventListener("click", () => this.sortBy(th));
 		this.scroller.addEventListener("scroll", () => {
-			if (this.scroller.scrollTop + 2 * this.scroller.clientHeight >
-			    this.scroller.scrollHeight)
+			const { scrollTop, clientHeight, scrollHeight } = this.scroller;
+
+			if (scrollTop + 2 * clientHeight > scrollHeight)
 				this.showMore();
 		});
 	}
@@ -112,7 +114,7 @@ class Table {
 	}
 
 	/**
-	 * Numbers start with the largest and names with the first. Another click turns the order round.
+	 * Numbers start with the largest and names with the first. Another click reverses that.
 	 *
 	 * @param {HTMLTableCellElement} heading
 	 */
@@ -137,7 +139,9 @@ class Table {
 			return (a, b) => collator.compare(a.texts[column], b.texts[column]);
 		if (!this.rows[0]?.slices.length || column > 1)
 			return (a, b) => numberIn(a) - numberIn(b);
-		return (a, b) => column ? a.sum.samples - b.sum.samples : a.sum.weight - b.sum.weight;
+		if (column)
+			return (a, b) => a.sum.samples - b.sum.samples;
+		return (a, b) => a.sum.weight - b.sum.weight;
 	}
 
 	show() {
@@ -153,8 +157,9 @@ class Table {
 
 	showMore() {
 		const body = this.table.tBodies[0];
+		const shown = body.rows.length;
 
-		for (const row of this.chosen.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE)) {
+		for (const row of this.chosen.slice(shown, shown + ROWS_AT_ONCE)) {
 			if (row.slices.length)
 				this.fillIn(row);
 			all(".name", row.tr).forEach(shorten);
@@ -165,9 +170,9 @@ class Table {
 	/** @param {Row} row */
 	fillIn(row) {
 		const [share, samples] = Array.from(row.tr.cells);
+		const inSpan = percent(shareOf(row.sum.weight, this.total));
 
-		share.textContent =
-			this.choice.span ? percent(shareOf(row.sum.weight, this.total)) : row.texts[0];
+		share.textContent = this.choice.span ? inSpan : row.texts[0];
 		share.style.setProperty("--bar", shareOf(row.sum.weight, this.heaviest).toFixed(3));
 		samples.textContent = row.sum.samples.toLocaleString("en");
 	}

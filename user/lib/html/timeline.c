@@ -6,6 +6,7 @@
 #include "html/page.h"
 
 #define MAX_TICKS 8
+#define NO_LANE	  UINT32_MAX /* of a CPU that a filter leaves out */
 
 /* With fewer samples in a column than this, a chart would show mostly chance. */
 #define SAMPLES_PER_COLUMN 8
@@ -91,15 +92,17 @@ static void write_label(FILE *out, const struct pebs_html *html, unsigned int ro
 	fputs("</span></div>", out);
 }
 
-/* The lane of a gap's marks. Those whose CPU has none share one, after the last. */
+/* The lane of a gap's marks. Those of no known CPU share one, after the last. */
 static unsigned int lane_of(const struct pebs_html *html, const struct pebs_gap_row *row)
 {
 	const struct pebs_axis *cpus = &html->cpus.value;
 
 	if (!html->knows_cpus)
 		return 0;
-	if (row->gap.cpu < cpus->low || row->gap.cpu > cpus->high)
+	if (row->gap.cpu == PEBS_UNKNOWN_CPU)
 		return pebs_axis_buckets(cpus);
+	if (row->gap.cpu < cpus->low || row->gap.cpu > cpus->high)
+		return NO_LANE;
 	return pebs_axis_index(cpus, row->gap.cpu);
 }
 

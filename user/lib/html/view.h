@@ -24,7 +24,7 @@ struct pebs_view {
 	const struct pebs_html *html;
 	const char *side;	  /* "" or, on a page with two recordings, "A" or "B" */
 	struct pebs_axis columns; /* of all charts over time */
-	struct pebs_axis zoom;	  /* the same times in slices, as long as any that were kept */
+	struct pebs_axis zoom;	  /* the same times, no finer than any kept slices */
 };
 
 #endif

@@ -59,11 +59,13 @@ class Zoom {
 		const marks = this.charts.map((each) =>
 			each.appendChild(document.createElementNS(each.namespaceURI, "path")));
 		/** @param {PointerEvent} event */
-		const timesTo = (event) => [down.clientX, event.clientX].sort((a, b) => a - b).map((x) =>
-			this.from + (this.to - this.from) * Math.min(Math.max((x - box.left) / box.width, 0), 1));
+		const timesTo = (event) => [down.clientX, event.clientX].sort((a, b) => a - b)
+			.map((x) => Math.min(Math.max((x - box.left) / box.width, 0), 1))
+			.map((part) => this.from + part * (this.to - this.from));
 		/** @param {PointerEvent} event */
 		const move = (event) => {
-			const [from, to] = timesTo(event).map((time) => (time - this.left) / this.column);
+			const [from, to] = timesTo(event)
+				.map((time) => (time - this.left) / this.column);
 
 			for (const mark of marks) {
 				mark.setAttribute("class", "choice");
@@ -98,7 +100,8 @@ class Zoom {
 		/** @param {number} time */
 		const inSlices = (time) => (time - this.sliceLeft) / this.slice;
 		const slices = Math.ceil(inSlices(this.right));
-		const first = from <= 0 ? 0 : Math.min(Math.floor(inSlices(from) + 0.1), slices - 1);
+		const first = from <= 0 ? 0 :
+			Math.min(Math.floor(inSlices(from) + 0.1), slices - 1);
 		const end = Math.min(Math.max(Math.ceil(inSlices(to) - 0.1), first + 1), slices);
 		const isZoomed = first > 0 || end < slices;
 
@@ -133,7 +136,8 @@ class Zoom {
 		for (const { line, whole } of this.ticks) {
 			line.replaceChildren(...isZoomed ? [] : whole);
 			for (let i = 0; isZoomed && i < TICKS; i++) {
-				const tick = element("span", "", `${this.seconds(this.from + i / TICKS * length)} s`);
+				const time = this.from + i / TICKS * length;
+				const tick = element("span", "", `${this.seconds(time)} s`);
 
 				line.appendChild(tick).style.left = `${100 * i / TICKS}%`;
 			}
