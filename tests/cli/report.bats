@@ -197,12 +197,19 @@ two_phases() {
 
 @test "a band is named by its allocation site and type, and leads to its fields and code" {
 	needs_perf_events
-	dumper --source perf --heap -e page-faults:u -c 1 -o book.data -- order-book 1
+	cat >book.c <<-END
+		#include <stdlib.h>
+		struct order { long id, price; } *bids;
+		void fill(void) { for (int i = 0; i < 65536; i++) bids[i].price = i; }
+		int main(void) { bids = malloc(65536 * sizeof(*bids)); fill(); }
+	END
+	cc -g -o book book.c
+	dumper --source perf --heap -e page-faults:u -c 1 -o book.data -- ./book
 	pebs report -o page.html book.data
-	tr -d '\n' <page.html | sed 's/<details>/\n/g' | grep '^<summary[^/]*<b>make_bids ' >band
-	grep -qE '<b>make_bids order-book.c:[0-9]+</b>[^b]*<code>order</code>' band
-	grep -q 'class="fields".*class="name">order\.[a-z]' band
-	grep -q 'class="code".*class="name">make_bids<' band
+	tr -d '\n' <page.html | sed 's/<details>/\n/g' | grep '^<summary[^/]*<b>main ' >band
+	grep -qE '<b>main book.c:4</b>[^b]*<code>order</code>' band
+	grep -q 'class="fields".*class="name">order\.price<' band
+	grep -q 'class="code".*class="name">fill<' band
 }
 
 @test "a search finds any of 30,000 functions, and a long name keeps its end" {
