@@ -62,7 +62,7 @@ each table.
 The page stays under 5 MB however long the recording is. To fit, it first zooms
 in coarser steps, leaves narrow frames out of the flame graphs, and cuts the
 middle out of long names, down to 120 bytes. Only then does it leave out the
-coldest functions, and say so: there is room for 20,000 to 50,000. It lists at
+coldest functions, and say so: 30,000 with short names fit. It lists at
 most 2,000 addresses that have no symbol, and draws at most 24 bands.
 
 Past 400,000 different frames, the new ends of stacks count as *[other stacks]*.
