@@ -23,16 +23,16 @@ EMBED(pebs_html_script,
 
 /* From the most to the least. Functions are given up last, so that a search finds them all. */
 static const struct pebs_detail details[] = {
-	/* slices, frame_percent, name_bytes, functions, rows, events, bands */
-	{ 256, 0.001, 2048, UINT_MAX, 2000, UINT_MAX, 24 },
-	{ 128, 0.005, 1024, UINT_MAX, 2000, UINT_MAX, 16 },
-	{ 64, 0.02, 512, UINT_MAX, 1000, UINT_MAX, 12 },
-	{ 32, 0.05, 256, UINT_MAX, 1000, UINT_MAX, 8 },
-	{ 16, 0.1, 120, UINT_MAX, 500, UINT_MAX, 8 },
-	{ 16, 0.1, 120, 40000, 500, UINT_MAX, 8 },
-	{ 16, 0.1, 120, 20000, 500, UINT_MAX, 8 },
-	{ 16, 0.5, 120, 5000, 200, 512, 4 },
-	{ 8, 100, 80, 500, 20, 16, 1 },
+	/* frame_percent, slices, name_bytes, functions, rows, events, bands */
+	{ 0.001, 256, 2048, UINT_MAX, 2000, UINT_MAX, 24 },
+	{ 0.005, 128, 1024, UINT_MAX, 2000, UINT_MAX, 16 },
+	{ 0.02, 64, 512, UINT_MAX, 1000, UINT_MAX, 12 },
+	{ 0.05, 32, 256, UINT_MAX, 1000, UINT_MAX, 8 },
+	{ 0.1, 16, 120, UINT_MAX, 500, UINT_MAX, 8 },
+	{ 0.1, 16, 120, 40000, 500, UINT_MAX, 8 },
+	{ 0.1, 16, 120, 20000, 500, UINT_MAX, 8 },
+	{ 0.5, 16, 120, 5000, 200, 512, 4 },
+	{ 100, 8, 80, 500, 20, 16, 1 },
 };
 
 /* What a page is made of. */
@@ -111,7 +111,7 @@ static int write_page(FILE *out, const struct contents *contents, const struct p
 	struct pebs_view views[2];
 	int err;
 
-	for (int i = 0; i < 2 && contents->html[i]; i++) {
+	for (int i = 0; i < (contents->html[1] ? 2 : 1); i++) {
 		views[i] = (struct pebs_view){ out, detail, contents->html[i], .side = "" };
 		pebs_html_time_axes(&views[i]);
 	}

@@ -9,8 +9,8 @@
 
 /* How much a page shows. It gets the most that fits. */
 struct pebs_detail {
-	unsigned int slices;	 /* of time, for zooming */
 	double frame_percent;	 /* narrower frames of a flame graph are left out */
+	unsigned int slices;	 /* of time, for zooming */
 	unsigned int name_bytes; /* longer names lose their middle */
 	unsigned int functions;	 /* for all events together */
 	unsigned int rows;	 /* likewise, of any other list */
