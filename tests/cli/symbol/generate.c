@@ -60,13 +60,13 @@ static void begin_record(FILE *dump, int type, size_t size)
 	put_time(dump);
 }
 
-/* A record of lines, one for the loop and one for its end, and then one of code. */
-static void load(FILE *dump, char *code, const char name[8], int line)
+/* A record of lines, 0 for the loop and 1 for its end, in either order; then one of code. */
+static void load(FILE *dump, char *code, const char name[8], int line, int first)
 {
 	begin_record(dump, 2, 16 + 2 * 24);
 	put(dump, 8, (long)code);
 	put(dump, 8, 2);
-	for (int i = 0; i < 2; i++) {
+	for (int i = first, left = 2; left--; i = !i) {
 		put(dump, 8, (long)code + 5L * i);
 		put(dump, 8, line + i);
 		fwrite("game.js", 8, 1, dump);
@@ -96,9 +96,9 @@ static int run_with_jitdump(void)
 	if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
 		return 1;
 	memcpy(code, loop, sizeof(loop));
-	load(dump, code, "earlier", 10);
+	load(dump, code, "earlier", 10, 0);
 	run(code);
-	load(dump, code, "another", 20);
+	load(dump, code, "another", 20, 1);
 	run(code);
 	return fclose(dump);
 }

@@ -112,6 +112,42 @@ static bool find_range(const struct pebs_code_ranges *ranges, uint64_t address,
 	return false;
 }
 
+/*
+ * Where a compiler's lines go back in the code, perf inject --jit advances by nearly 2^64. libdw
+ * adds only the low half of that, so only the low half of each later address is right.
+ */
+static bool has_wrapped(Dwarf_Die *unit, Dwarf_Lines **rows, size_t *count)
+{
+	Dwarf_Addr first, last;
+
+	return !dwarf_hasattr(unit, DW_AT_low_pc) && !dwarf_hasattr(unit, DW_AT_ranges) &&
+	       !dwarf_getsrclines(unit, rows, count) &&
+	       !dwarf_lineaddr(dwarf_onesrcline(*rows, 0), &first) &&
+	       !dwarf_lineaddr(dwarf_onesrcline(*rows, *count - 1), &last) && first <= UINT32_MAX &&
+	       last > UINT32_MAX;
+}
+
+Dwarf_Line *pebs_debug_info_row(Dwarf_Die *unit, uint64_t address)
+{
+	Dwarf_Addr start, best_start = 0;
+	Dwarf_Line *best = NULL;
+	Dwarf_Lines *rows;
+	size_t count;
+
+	if (!has_wrapped(unit, &rows, &count))
+		return dwarf_getsrc_die(unit, address);
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
+
+		if (dwarf_lineaddr(row, &start) || (uint32_t)start > address ||
+		    (uint32_t)start < best_start)
+			continue;
+		best_start = (uint32_t)start;
+		best = row;
+	}
+	return best;
+}
+
 /* For a unit that does not say where its code is, as those of perf inject --jit. */
 static int add_line_ranges(Dwarf_Die *unit, struct pebs_code_ranges *ranges)
 {
@@ -121,6 +157,8 @@ static int add_line_ranges(Dwarf_Die *unit, struct pebs_code_ranges *ranges)
 	bool is_end;
 	int err = 0;
 
+	if (has_wrapped(unit, &rows, &count))
+		return add_range(ranges, 1, UINT32_MAX, unit);
 	if (dwarf_getsrclines(unit, &rows, &count))
 		return 0;
 	for (size_t i = 0; !err && i < count; i++) {
@@ -223,7 +261,7 @@ void pebs_debug_info_close(struct pebs_debug_info *info)
 
 static bool has_line(Dwarf_Die *unit, uint64_t address)
 {
-	return dwarf_getsrc_die(unit, address);
+	return pebs_debug_info_row(unit, address);
 }
 
 int pebs_debug_info_unit(struct pebs_debug_info *info, uint64_t address, Dwarf_Die *unit)

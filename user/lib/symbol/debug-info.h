@@ -38,4 +38,7 @@ void pebs_debug_info_close(struct pebs_debug_info *info);
 int pebs_debug_info_unit(struct pebs_debug_info *info, uint64_t address, Dwarf_Die *unit);
 int pebs_debug_info_function(struct pebs_debug_info *info, uint64_t address, Dwarf_Die *function);
 
+/* The row of the line table of @unit for @address, or NULL. */
+Dwarf_Line *pebs_debug_info_row(Dwarf_Die *unit, uint64_t address);
+
 #endif

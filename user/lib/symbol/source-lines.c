@@ -17,7 +17,7 @@ int pebs_source_lines_find(struct pebs_debug_info *info, struct pebs_strings *st
 {
 	Dwarf_Die unit;
 	int number, found = pebs_debug_info_unit(info, address, &unit);
-	Dwarf_Line *row = found > 0 ? dwarf_getsrc_die(&unit, address) : NULL;
+	Dwarf_Line *row = found > 0 ? pebs_debug_info_row(&unit, address) : NULL;
 
 	*line = NULL;
 	if (!row || dwarf_lineno(row, &number))
