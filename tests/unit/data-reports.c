@@ -52,10 +52,10 @@ static int judge(const struct use *uses, size_t count, uint64_t gap)
 	return result;
 }
 
-#define assert_verdict(expected, gap, ...)                                     \
-	do {                                                                   \
-		const struct use uses[] = { __VA_ARGS__ };                     \
-                                                                               \
+#define assert_verdict(expected, gap, ...)                                      \
+	do {                                                                    \
+		const struct use uses[] = { __VA_ARGS__ };                      \
+                                                                                \
 		assert_int_equal(judge(uses, ARRAY_SIZE(uses), gap), expected); \
 	} while (0)
 
@@ -84,9 +84,9 @@ static void test_hot_members_move_to_one_line(void **state __attribute__((unused
 {
 	struct pebs_member_row rows[] = {
 		{ "_vptr", .offset = 0, .size = 8, .alignment = 8, .is_fixed = true },
-		{ "flag", .offset = 8, .size = 1, .alignment = 1, .samples = 1, .latency = 40 },
-		{ "text", .offset = 9, .size = 100, .alignment = 1, .samples = 90, .latency = 5 },
-		{ "price", .offset = 112, .size = 8, .alignment = 8, .samples = 9, .latency = 55 },
+		{ "flag", .offset = 8, .size = 1, .alignment = 1, .samples = 40, .latency = 4 },
+		{ "text", .offset = 9, .size = 100, .alignment = 1, .samples = 5, .latency = 5 },
+		{ "price", .offset = 112, .size = 8, .alignment = 8, .samples = 55, .latency = 91 },
 		{ "tail", .offset = 120, .alignment = 4, .is_fixed = true },
 	};
 	static const char *const order[] = { "_vptr", "price", "flag", "text", "tail" };

@@ -25,9 +25,9 @@ Objects count wherever they lie, also within other structs and arrays. Inherited
 members are listed with their class. Members that share bytes, as in a union,
 each get all the samples in those bytes.
 
-The *hot* members are the fewest that have 90% of the latency, or of the samples
-if there are no latencies. If they would lie in fewer cache lines at the start of
-the struct, that order is printed too. Inherited members, a flexible array and
+The *hot* members are the costliest, which together have 90% of the latency and
+90% of the samples. If they would lie in fewer cache lines at the start of the
+struct, that order is printed too. Inherited members, a flexible array and
 runs of bit-fields keep their places or their order. The order assumes natural
 alignment, and knows nothing of which threads write which members: see
 *pebs-sharing*(1).

@@ -5,16 +5,18 @@
 
 #include "next.h"
 
-#define ALLOCATOR(name, parameters, arguments, size)                          \
-	EXPORT void *name parameters                                          \
-	{                                                                     \
-		ENTER(is_program);                                            \
-		void *address = NEXT(name) arguments;                         \
-                                                                              \
-		if (is_program)                                               \
+/* NOLINTBEGIN(bugprone-macro-parentheses): two of its arguments are lists in parentheses */
+#define ALLOCATOR(name, parameters, arguments, size)                           \
+	EXPORT void *name parameters                                           \
+	{                                                                      \
+		ENTER(is_program);                                             \
+		void *address = NEXT(name) arguments;                          \
+                                                                               \
+		if (is_program)                                                \
 			log_allocation(address, size, PEBS_BY_MALLOC, CALLER); \
-		return address;                                               \
+		return address;                                                \
 	}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* clang-format off */
 ALLOCATOR(malloc, (size_t size), (size), size)

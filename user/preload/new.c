@@ -32,46 +32,46 @@ static void *plain_new(size_t size, size_t alignment, bool throws)
 	return address;
 }
 
-#define NEW(name, allocator, is_aligned, throws)                                       \
-	EXPORT void *name(size_t size, size_t second, size_t third);                   \
-	void *name(size_t size, size_t second, size_t third)                           \
-	{                                                                              \
-		ENTER(is_program);                                                     \
-		new_function next = NEXT_BY(find_operator, new_function, #name);       \
-		void *address = next ? next(size, second, third) :                     \
+#define NEW(name, allocator, is_aligned, throws)                                           \
+	EXPORT void *name(size_t size, size_t second, size_t third);                       \
+	void *name(size_t size, size_t second, size_t third)                               \
+	{                                                                                  \
+		ENTER(is_program);                                                         \
+		new_function next = NEXT_BY(find_operator, new_function, #name);           \
+		void *address = next ? next(size, second, third) :                         \
 				       plain_new(size, (is_aligned) ? second : 0, throws); \
-                                                                                       \
-		if (is_program)                                                        \
-			log_allocation(address, size, allocator, CALLER);              \
-		return address;                                                        \
+                                                                                           \
+		if (is_program)                                                            \
+			log_allocation(address, size, allocator, CALLER);                  \
+		return address;                                                            \
 	}
 
-#define DELETE(name)                                                                 \
-	EXPORT void name(void *address, size_t second, size_t third);                \
-	void name(void *address, size_t second, size_t third)                        \
-	{                                                                            \
-		ENTER(is_program);                                                   \
+#define DELETE(name)                                                                   \
+	EXPORT void name(void *address, size_t second, size_t third);                  \
+	void name(void *address, size_t second, size_t third)                          \
+	{                                                                              \
+		ENTER(is_program);                                                     \
 		delete_function next = NEXT_BY(find_operator, delete_function, #name); \
-                                                                                     \
-		if (is_program)                                                      \
-			log_free(address);                                           \
-		if (next)                                                            \
-			next(address, second, third);                                \
-		else                                                                 \
-			free(address);                                               \
+                                                                                       \
+		if (is_program)                                                        \
+			log_free(address);                                             \
+		if (next)                                                              \
+			next(address, second, third);                                  \
+		else                                                                   \
+			free(address);                                                 \
 	}
 
 /* @new and @delete are how the mangled names of either the plain or the array forms start. */
-#define OPERATORS(new, delete, allocator)                              \
-	NEW(new, allocator, false, true)                               \
-	NEW(new##RKSt9nothrow_t, allocator, false, false)              \
-	NEW(new##St11align_val_t, allocator, true, true)               \
+#define OPERATORS(new, delete, allocator)                               \
+	NEW(new, allocator, false, true)                                \
+	NEW(new##RKSt9nothrow_t, allocator, false, false)               \
+	NEW(new##St11align_val_t, allocator, true, true)                \
 	NEW(new##St11align_val_tRKSt9nothrow_t, allocator, true, false) \
-	DELETE(delete)                                                 \
-	DELETE(delete##m)                                              \
-	DELETE(delete##RKSt9nothrow_t)                                 \
-	DELETE(delete##St11align_val_t)                                \
-	DELETE(delete##mSt11align_val_t)                               \
+	DELETE(delete)                                                  \
+	DELETE(delete##m)                                               \
+	DELETE(delete##RKSt9nothrow_t)                                  \
+	DELETE(delete##St11align_val_t)                                 \
+	DELETE(delete##mSt11align_val_t)                                \
 	DELETE(delete##St11align_val_tRKSt9nothrow_t)
 
 OPERATORS(_Znwm, _ZdlPv, PEBS_BY_NEW)

@@ -86,9 +86,9 @@ static bool take_ring(void)
 	for (uint64_t i = 0; i < PEBS_HEAP_RINGS; i++) {
 		uint64_t none = 0, used;
 
-		if (area->owners[i] || !__atomic_compare_exchange_n(&area->owners[i], &none, owner,
-								    false, __ATOMIC_ACQUIRE,
-								    __ATOMIC_RELAXED))
+		if (area->owners[i] ||
+		    !__atomic_compare_exchange_n(&area->owners[i], &none, owner, false,
+						 __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
 			continue;
 		while ((used = __atomic_load_n(&area->rings_used, __ATOMIC_RELAXED)) <= i)
 			__sync_bool_compare_and_swap(&area->rings_used, used, i + 1);
@@ -161,7 +161,8 @@ static void publish(struct pebs_heap_event *event)
 static bool has_room(void)
 {
 	/* Pairs with the store in drain_ring(): it has read what we overwrite. */
-	self.room_until = __atomic_load_n(&self.ring->tail, __ATOMIC_ACQUIRE) + PEBS_HEAP_EVENTS - 2;
+	self.room_until =
+		__atomic_load_n(&self.ring->tail, __ATOMIC_ACQUIRE) + PEBS_HEAP_EVENTS - 2;
 	return self.ring->head < self.room_until;
 }
 

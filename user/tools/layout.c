@@ -110,8 +110,8 @@ static void print_table(const struct pebs_member_table *table)
 	printf("\n%" PRIu64 " of %" PRIu64 " samples are in this type. ", table->samples,
 	       table->all_samples);
 	printf("The hot members have at least %d%% of its %s,\nand lie in %u cache line%s.",
-	       PEBS_HOT_PERCENT, table->latency ? "latency" : "samples", table->hot_lines,
-	       table->hot_lines == 1 ? "" : "s");
+	       PEBS_HOT_PERCENT, table->latency ? "samples and latency" : "samples",
+	       table->hot_lines, table->hot_lines == 1 ? "" : "s");
 	if (table->better) {
 		printf(" In this order they would lie in %u:\n\n", table->better_lines);
 		print_struct(table, table->better, table->better_size);

@@ -30,7 +30,8 @@ static const char *const kinds[] = {
 	[PEBS_SHARING_FALSE] = "false sharing",
 	[PEBS_SHARING_TRUE] = "true sharing",
 	[PEBS_SHARING_BOTH] = "true and false sharing",
-	[PEBS_SHARING_PROBABLY_TRUE] = "probably true sharing (no other thread's store was sampled)",
+	[PEBS_SHARING_PROBABLY_TRUE] =
+		"probably true sharing (no other thread's store was sampled)",
 };
 
 static void print_name(const char *before, const char *name, int width)

@@ -60,10 +60,20 @@ static struct {
 /* Not a constant, so that loops stay loops. */
 int count = COUNT;
 
+static inline __attribute__((always_inline)) void try_malloc(void **memory, size_t size)
+{
+	*memory = malloc(size);
+}
+
 static NOINLINE void *xmalloc(size_t size)
 {
-	void *memory = malloc(size);
+	void *memory;
 
+#ifdef __OPTIMIZE__
+	try_malloc(&memory, size);
+#else
+	memory = malloc(size);
+#endif
 	if (!memory)
 		abort();
 	return memory;
@@ -172,7 +182,8 @@ static long work(void)
 	for (int i = 0; i < count; i++)
 		sum += data.mapped[i].time.hour + data.grown[i].y++ + data.hidden[i].x;
 	for (int i = 0; i < count; i++)
-		sum += data.message->words[i] + data.numbers[i] + ((char *)(data.header + 1))[8 * i];
+		sum += data.message->words[i] + data.numbers[i] +
+		       ((char *)(data.header + 1))[8 * i];
 	for (int i = 0; i < count; i++)
 		sum += cells[i].kind + cells[i].is_late + cells[i].number;
 	return sum + read_as_pair((struct pair *)data.confused);

@@ -17,21 +17,21 @@
 static char *volatile last;
 
 /* Dropping a page in the block's middle makes the next touch fault. */
-#define KIND(name)                                                         \
-	static NOINLINE char *make_##name(void)                            \
-	{                                                                  \
-		char *block = malloc(SIZE);                                \
-                                                                           \
-		last = block + __COUNTER__;                                \
-		return block;                                              \
-	}                                                                  \
-	static NOINLINE char *use_##name(char *block)                      \
-	{                                                                  \
-		char *page = block + PAGE + -(uintptr_t)block % PAGE;      \
-                                                                           \
-		madvise(page, PAGE, MADV_DONTNEED);                        \
-		((volatile char *)page)[__COUNTER__] = 1;                  \
-		return block;                                              \
+#define KIND(name)                                                    \
+	static NOINLINE char *make_##name(void)                       \
+	{                                                             \
+		char *block = malloc(SIZE);                           \
+                                                                      \
+		last = block + __COUNTER__;                           \
+		return block;                                         \
+	}                                                             \
+	static NOINLINE char *use_##name(char *block)                 \
+	{                                                             \
+		char *page = block + PAGE + -(uintptr_t)block % PAGE; \
+                                                                      \
+		madvise(page, PAGE, MADV_DONTNEED);                   \
+		((volatile char *)page)[__COUNTER__] = 1;             \
+		return block;                                         \
 	}
 
 KIND(a)

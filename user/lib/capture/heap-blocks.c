@@ -73,7 +73,8 @@ static struct cell *own_cell(struct pebs_hash *cells, uint64_t hash, struct cell
 	return cell;
 }
 
-static void insert(struct pebs_block *at, size_t count, size_t index, const struct pebs_block *block)
+static void insert(struct pebs_block *at, size_t count, size_t index,
+		   const struct pebs_block *block)
 {
 	memmove(&at[index + 1], &at[index], (count - index) * sizeof(*at));
 	at[index] = *block;

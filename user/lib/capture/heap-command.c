@@ -114,8 +114,8 @@ int pebs_heap_command_prepare(struct pebs_heap_command *command, int area_fd)
 	char library[PATH_MAX];
 
 	if (!find_library(library))
-		return pebs_fail(-ENOENT, "cannot follow allocations: lib/" LIBRARY
-					  " is not installed");
+		return pebs_fail(-ENOENT,
+				 "cannot follow allocations: lib/" LIBRARY " is not installed");
 	/* The loader splits its list at these, and knows no quoting. */
 	if (strpbrk(library, " :")) {
 		int fd = pebs_open_regular(library);

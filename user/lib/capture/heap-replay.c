@@ -112,7 +112,9 @@ static int play_sample(struct pebs_replay *replay, const struct pebs_heap_event 
 
 	if (!block)
 		return 0;
-	hit = (struct pebs_hit){ sample->pid, block->time, sample->time,
+	hit = (struct pebs_hit){ sample->pid,
+				 block->time,
+				 sample->time,
 				 { .allocator = block->allocator,
 				   .start = block->start,
 				   .size = block->size,

@@ -81,7 +81,8 @@ int pebs_heap_open(struct pebs_capture *capture)
 						  "time of their own");
 	obstacle = pebs_heap_command_obstacle(command[0]);
 	if (obstacle)
-		return pebs_capture_note(capture, "no allocation sites: %s %s", command[0], obstacle);
+		return pebs_capture_note(capture, "no allocation sites: %s %s", command[0],
+					 obstacle);
 	heap = capture->heap = calloc(1, sizeof(*heap));
 	if (!heap)
 		return pebs_no_memory();
@@ -272,8 +273,8 @@ int pebs_heap_end_round(struct pebs_capture *capture)
 	if (!heap)
 		return 0;
 	err = drain(heap, false) ?:
-		      pebs_replay_run(&heap->replay,
-				      MAX(heap->round_began - IN_FLIGHT_NS, heap->last_round_ended));
+		      pebs_replay_run(&heap->replay, MAX(heap->round_began - IN_FLIGHT_NS,
+							 heap->last_round_ended));
 	for (size_t i = 0; i < heap->replay.hits.count && !err; i++)
 		err = put_hit(capture, heap->replay.hits.at[i]);
 	heap->last_round_ended = now();
@@ -299,7 +300,6 @@ int pebs_heap_finish(struct pebs_capture *capture)
 	else if (!heap->replay.allocations)
 		pebs_warn("no allocation sites: %s made no call to a shared library's allocator",
 			  capture->options.command[0]);
-	return pebs_stream_set_fact(&capture->stream, "allocations", "%" PRIu64,
-				    heap->replay.allocations) ?:
+	return pebs_stream_set_fact(&capture->stream, "allocations", "%" PRIu64, heap->replay.allocations) ?:
 		       pebs_stream_set_fact(&capture->stream, "lost_allocations", "%" PRIu64, lost);
 }

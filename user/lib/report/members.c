@@ -121,8 +121,9 @@ int pebs_members_read(struct pebs_members *members)
 {
 	int result = pebs_queue_fill(&members->decoder->queue);
 
-	return result <= 0 ? result :
-			     pebs_keys_each_sample(members->decoder, USES, count, members) ?: 1;
+	return result <= 0						     ? result :
+	       pebs_keys_each_sample(members->decoder, USES, count, members) ?:
+									       1;
 }
 
 int pebs_members_finish(struct pebs_members *members, struct pebs_member_table *table)

@@ -6,7 +6,7 @@
 #include <pebs.h>
 
 #define PEBS_CACHE_LINE 64
-/* The hot members are the fewest that have this much of the latency, or else of the samples. */
+/* The hot members have this much of the latency, and of the samples. */
 #define PEBS_HOT_PERCENT 90
 
 struct pebs_members;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Puts the hot members first, and within each half the most aligned first, which leaves no holes. */
+/* Puts the hot members first, and within each half the most aligned first, which leaves no holes.
+ */
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -10,31 +11,42 @@
 struct unit {
 	size_t first, count;
 	uint64_t start, size, alignment;
-	enum { STAYS_FIRST, HOT, COLD, STAYS_LAST } rank;
+	enum {
+		STAYS_FIRST,
+		HOT,
+		COLD,
+		STAYS_LAST
+	} rank;
 };
 
-static uint64_t cost_of(const struct pebs_member_table *table, const struct pebs_member_row *row)
+static uint64_t samples_of(const struct pebs_member_row *row)
 {
-	return table->latency ? row->latency : row->samples;
+	return row->samples;
 }
 
-static void mark_hot(const struct pebs_member_table *table, struct pebs_member_row *rows)
+static uint64_t latency_of(const struct pebs_member_row *row)
 {
-	double all = 0, hot = 0;
+	return row->latency;
+}
 
-	for (size_t i = 0; i < table->count; i++)
-		all += cost_of(table, &rows[i]);
-	while (100 * hot < PEBS_HOT_PERCENT * all) {
-		struct pebs_member_row *hottest = NULL;
+/* Marks more rows as hot, the costliest first, until those have their share of the cost. */
+static void mark_hot(struct pebs_member_row *rows, size_t count,
+		     uint64_t (*cost_of)(const struct pebs_member_row *row))
+{
+	for (;;) {
+		struct pebs_member_row *next = NULL;
+		double all = 0, hot = 0;
 
-		for (size_t i = 0; i < table->count; i++)
-			if (!rows[i].is_hot &&
-			    (!hottest || cost_of(table, &rows[i]) > cost_of(table, hottest)))
-				hottest = &rows[i];
-		if (!hottest)
+		for (struct pebs_member_row *row = rows; row < rows + count; row++) {
+			all += cost_of(row);
+			if (row->is_hot)
+				hot += cost_of(row);
+			else if (!next || cost_of(row) > cost_of(next))
+				next = row;
+		}
+		if (!next || 100 * hot >= PEBS_HOT_PERCENT * all)
 			return;
-		hottest->is_hot = true;
-		hot += cost_of(table, hottest);
+		next->is_hot = true;
 	}
 }
 
@@ -93,8 +105,8 @@ static uint64_t lay_out(struct pebs_member_row *to, const struct pebs_member_row
 	uint64_t end = 0;
 
 	for (const struct unit *unit = units; unit < units + count; unit++) {
-		uint64_t start = unit->rank == STAYS_FIRST ? unit->start :
-							     ALIGN_UP(end, unit->alignment);
+		uint64_t start =
+			unit->rank == STAYS_FIRST ? unit->start : ALIGN_UP(end, unit->alignment);
 
 		for (size_t i = 0; i < unit->count; i++, to++) {
 			*to = from[unit->first + i];
@@ -126,7 +138,9 @@ int pebs_reorder(struct pebs_member_table *table, struct pebs_member_row *rows, 
 	for (size_t i = 1; i < table->count; i++)
 		if (rows[i].offset < rows[i - 1].offset)
 			qsort(rows, table->count, sizeof(*rows), compare_rows);
-	mark_hot(table, rows);
+	mark_hot(rows, table->count, latency_of);
+	/* One that is fast only because a neighbour fetches its line must stay with that. */
+	mark_hot(rows, table->count, samples_of);
 	table->hot_lines = count_hot_lines(rows, table->count);
 	units = calloc(table->count, sizeof(*units));
 	moved = calloc(table->count, sizeof(*moved));

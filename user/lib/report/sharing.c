@@ -91,7 +91,9 @@ static struct pebs_line_use use_of(const struct pebs_sharing *sharing,
 	struct pebs_line_use use = {
 		.offset = named->sample->addr % PEBS_CACHE_LINE,
 		.tid = named->sample->tid,
-		.object = names->site ?: names->variable ?: names->mapping,
+		.object = names->site		  ?:
+				  names->variable ?:
+						    names->mapping,
 		.field = names->field,
 		.dso = named->map->dso,
 		.code_offset = named->sample->ip + named->map->to_offset,
@@ -115,7 +117,7 @@ static struct pebs_line_use *get_use(struct pebs_sharing *sharing, struct line *
 		if (!memcmp(&shown->uses[i], key, offsetof(struct pebs_line_use, loads)))
 			return &shown->uses[i];
 	/* Most lines have a single sample. */
-	if (shown->count == line->capacity) {
+	if (!shown->uses || shown->count == line->capacity) {
 		void *more = reallocarray(shown->uses, 2 * shown->count + 1, sizeof(*key));
 
 		if (!more)
@@ -191,8 +193,9 @@ int pebs_sharing_read(struct pebs_sharing *sharing)
 {
 	int result = pebs_queue_fill(&sharing->decoder->queue);
 
-	return result <= 0 ? result :
-			     pebs_keys_each_sample(sharing->decoder, USES, count, sharing) ?: 1;
+	return result <= 0						     ? result :
+	       pebs_keys_each_sample(sharing->decoder, USES, count, sharing) ?:
+									       1;
 }
 
 /* Up to two threads, which is enough to tell whether there is one other than a given one. */
@@ -286,7 +289,8 @@ static int compare_uses(const void *a, const void *b)
 {
 	const struct pebs_line_use *x = a, *y = b;
 
-	return pebs_compare_numbers(x->offset, y->offset) ?: pebs_compare_numbers(x->tid, y->tid) ?:
+	return pebs_compare_numbers(x->offset, y->offset)   ?:
+		       pebs_compare_numbers(x->tid, y->tid) ?:
 		       pebs_compare_numbers(y->loads + y->stores, x->loads + x->stores);
 }
 
@@ -295,9 +299,9 @@ static int compare_lines(const void *a, const void *b)
 	const struct pebs_shared_line *x = *(void *const *)a, *y = *(void *const *)b;
 
 	return pebs_compare_numbers(y->modified_hits, x->modified_hits) ?:
-		       pebs_compare_numbers(y->clashes, x->clashes) ?:
-		       pebs_compare_numbers(x->address, y->address) ?:
-								     pebs_compare_numbers(x->pid, y->pid);
+		       pebs_compare_numbers(y->clashes, x->clashes)	?:
+		       pebs_compare_numbers(x->address, y->address)	?:
+		       pebs_compare_numbers(x->pid, y->pid);
 }
 
 int pebs_sharing_finish(struct pebs_sharing *sharing, struct pebs_sharing_table *table)
@@ -308,10 +312,11 @@ int pebs_sharing_finish(struct pebs_sharing *sharing, struct pebs_sharing_table 
 	for (size_t i = 0; i < sharing->lines.size; i++) {
 		struct pebs_shared_line *line = sharing->lines.slots[i].item;
 
-		if (!line || !(table->modified_hits ? line->modified_hits :
-						      line->clashes >= MIN_CLASHES))
+		if (!line ||
+		    !(table->modified_hits ? line->modified_hits : line->clashes >= MIN_CLASHES))
 			continue;
-		if (!pebs_array_add(&sharing->contended) || name_code(&sharing->decoder->machine.dsos, line))
+		if (!pebs_array_add(&sharing->contended) ||
+		    name_code(&sharing->decoder->machine.dsos, line))
 			return -ENOMEM;
 		sharing->contended.at[table->count++] = line;
 		qsort(line->uses, line->count, sizeof(*line->uses), compare_uses);

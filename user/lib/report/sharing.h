@@ -23,10 +23,10 @@ enum pebs_sharing_kind {
 struct pebs_line_use {
 	uint32_t offset; /* in the line; where the field starts, if that is known */
 	uint32_t tid;
-	const char *object; /* a site, a variable or a mapping; or NULL */
-	const char *field;  /* or NULL */
-	const char *symbol; /* or else the DSO */
-	const char *line;   /* or NULL */
+	const char *object;   /* a site, a variable or a mapping; or NULL */
+	const char *field;    /* or NULL */
+	const char *symbol;   /* or else the DSO */
+	const char *line;     /* or NULL */
 	struct pebs_dso *dso; /* where those two are looked up, if the line is contended */
 	uint64_t code_offset;
 	uint64_t loads, stores, modified_hits;

@@ -141,7 +141,8 @@ static bool is_in_bytes(struct pebs_spot spot)
 }
 
 /* What the instruction shows by itself, if that fits in the allocation. */
-static struct pebs_spot believe(const struct live *live, uint64_t address, struct pebs_access access)
+static struct pebs_spot believe(const struct live *live, uint64_t address,
+				struct pebs_access access)
 {
 	if (access.certainty < PEBS_IN_ARRAY ||
 	    (live && access.certainty == PEBS_EXACT &&
@@ -159,8 +160,9 @@ static struct pebs_spot weigh(const struct live *live, uint64_t address, struct 
 	if (!declared.type)
 		return shown;
 	if (access.certainty && pebs_spot_holds(declared, access.spot)) {
-		/* The code has used a later element as one, so from now on the site is believed. */
-		live->site->is_array |= !is_sure && access.spot.type->name == declared.type->name;
+		/* The code indexes it as an array. One pointer into it might be a pool's. */
+		live->site->is_array |= !is_sure && access.certainty != PEBS_EXACT &&
+					access.spot.type->name == declared.type->name;
 		if (is_sure || live->site->is_array)
 			return declared;
 	}
@@ -202,15 +204,17 @@ static int find_spot(struct pebs_objects *objects, struct pebs_machine *machine,
 	int result = live ? 0 : name_variable(objects, machine, task, sample->addr, names);
 
 	result = result ?: ask_instruction(objects, machine, task, sample, &access);
-	if (!result && live && !live->site)
-		result = pebs_sites_find(&objects->sites, &machine->dsos, &task->process->maps,
-					 &live->allocation, &live->site);
 	if (result)
 		return MIN(result, 0);
 	if (!live) {
 		objects->spot = believe(NULL, sample->addr, access);
 		return 0;
 	}
+	if (!live->site)
+		result = pebs_sites_find(&objects->sites, &machine->dsos, &task->process->maps,
+					 &live->allocation, &live->site);
+	if (result || !live->site)
+		return result;
 	names->site = live->site->name;
 	names->object_start = live->allocation.start;
 	names->object_size = live->allocation.size;

@@ -24,7 +24,8 @@ struct walk {
 	struct pebs_site *site;
 	/* What the next function gets from its callee is this memory, plus the site's header. */
 	bool is_passed_on;
-	bool takes_any; /* function for the site, as all of the stack has turned out to be wrappers */
+	bool takes_any; /* function for the site, as all of the stack has turned out to be wrappers
+			 */
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -37,8 +38,8 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static bool is_runtime(const struct pebs_dso *dso)
 {
-	static const char *const names[] = { "libc.so",	   "libc-2.",	  "ld-linux",
-					     "libstdc++.", "libc++",	  "libgcc_s.",
+	static const char *const names[] = { "libc.so",	    "libc-2.",	   "ld-linux",
+					     "libstdc++.",  "libc++",	   "libgcc_s.",
 					     "libjemalloc", "libtcmalloc", NULL };
 
 	return starts_with_any(dso->name, names);
@@ -64,9 +65,9 @@ static int name_site(struct walk *walk, struct frame frame, const char *function
 	if (line)
 		walk->site->name = pebs_intern_format(strings, "%s %s", function, line);
 	else
-		walk->site->name = pebs_intern_format(strings, "%s%s%s+0x%" PRIx64, function ?: "",
-						      function ? " " : "", frame.dso->name,
-						      frame.offset + 1);
+		walk->site->name =
+			pebs_intern_format(strings, "%s%s%s+0x%" PRIx64, function ?: "",
+					   function ? " " : "", frame.dso->name, frame.offset + 1);
 	return walk->site->name ? 1 : -ENOMEM;
 }
 
@@ -100,7 +101,8 @@ static int find_calls(Dwarf_Die scopes[PEBS_MAX_INLINES], uint64_t address)
 
 	for (bool is_deeper = true; is_deeper && count < PEBS_MAX_INLINES;) {
 		is_deeper = false;
-		pebs_for_each_child(&child, &parent) {
+		pebs_for_each_child(&child, &parent)
+		{
 			is_deeper = dwarf_tag(&child) != DW_TAG_subprogram &&
 				    dwarf_haspc(&child, address) > 0;
 			if (is_deeper)
@@ -153,39 +155,39 @@ static void pass_standard(struct walk *walk, struct pebs_catalog *catalog, Dwarf
 	walk->site->is_array = true;
 }
 
+static bool returns_void_pointer(struct pebs_typed_code *code, Dwarf_Die *function)
+{
+	return pebs_catalog_is_void_pointer(pebs_catalog_type_of(&code->program.catalog, function));
+}
+
 static int visit_function(struct walk *walk, struct frame frame, struct pebs_typed_code *code,
 			  Dwarf_Die scopes[PEBS_MAX_INLINES], uint64_t address)
 {
-	struct pebs_catalog *catalog = &code->program.catalog;
+	const struct pebs_fate *fate = pebs_typed_code_fate(code, address + 1);
 	int count = find_calls(scopes, address);
 
+	if (!fate)
+		return -ENOMEM;
+	if (!walk->takes_any && returns_void_pointer(code, &scopes[0]) && fate->is_returned &&
+	    !fate->is_kept && fate->returned_offset >= 0) {
+		walk->site->header += walk->site->type ? 0 : fate->returned_offset;
+		return 0;
+	}
 	for (int i = count - 1; i >= 0; i--) {
-		bool is_void = pebs_catalog_is_void_pointer(pebs_catalog_type_of(catalog, &scopes[i]));
-		const struct pebs_fate *fate;
 		char name[MAX_NAME];
 		const char *line;
 
 		pebs_qualified_name(name, sizeof(name), &scopes[i]);
 		if (!walk->takes_any && is_standard(name)) {
-			pass_standard(walk, catalog, &scopes[i]);
+			pass_standard(walk, &code->program.catalog, &scopes[i]);
 			walk->is_passed_on = false;
-			continue;
+		} else if (walk->takes_any || !i || !returns_void_pointer(code, &scopes[i])) {
+			take_type(walk, fate);
+			return find_line(code, address, count - 1 - i, &line) ?:
+				       name_site(walk, frame, name, line);
 		}
-		if (!walk->takes_any && is_void && i)
-			continue;
-		fate = pebs_typed_code_fate(code, address + 1);
-		if (!fate)
-			return -ENOMEM;
-		if (!walk->takes_any && is_void && fate->is_returned && !fate->is_kept &&
-		    fate->returned_offset >= 0) {
-			walk->site->header += walk->site->type ? 0 : fate->returned_offset;
-			continue;
-		}
-		take_type(walk, fate);
-		return find_line(code, address, count - 1 - i, &line) ?:
-			       name_site(walk, frame, name, line);
 	}
-	return catalog->err;
+	return code->program.catalog.err;
 }
 
 static int visit(struct walk *walk, struct frame frame)

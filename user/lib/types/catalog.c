@@ -49,7 +49,8 @@ static struct pebs_type *add_type(struct pebs_catalog *catalog, enum pebs_type_k
 		return NULL;
 	}
 	**slot = (struct pebs_type){ .kind = kind, .name = name, .size = size, .die = *die };
-	(*slot)->alignment = kind == PEBS_TYPE_RECORD || !size ? 1 : MIN(size & -size, MAX_ALIGNMENT);
+	(*slot)->alignment =
+		kind == PEBS_TYPE_RECORD || !size ? 1 : MIN(size & -size, MAX_ALIGNMENT);
 	return *slot;
 }
 
@@ -117,7 +118,8 @@ static const struct pebs_type *read_array(struct pebs_catalog *catalog, Dwarf_Di
 	Dwarf_Die range;
 	size_t rank = 0;
 
-	pebs_for_each_child(&range, die) {
+	pebs_for_each_child(&range, die)
+	{
 		if (rank == MAX_RANK)
 			return NULL;
 		counts[rank++] = number_of(&range, DW_AT_count,
@@ -143,7 +145,8 @@ static bool place_member(struct pebs_member *member, Dwarf_Die *die)
 		return true;
 	/* The older way counts from the top of the declared type. */
 	bit = number_of(die, DW_AT_data_bit_offset,
-			(member->offset + number_of(die, DW_AT_byte_size, member->size)) * CHAR_BIT -
+			(member->offset + number_of(die, DW_AT_byte_size, member->size)) *
+					CHAR_BIT -
 				number_of(die, DW_AT_bit_offset, 0) - member->bits);
 	member->offset = bit / CHAR_BIT;
 	member->size = (bit % CHAR_BIT + member->bits + CHAR_BIT - 1) / CHAR_BIT;
@@ -195,8 +198,7 @@ static const struct pebs_type *read_record(struct pebs_catalog *catalog, Dwarf_D
 	if (!type)
 		return NULL;
 	type->is_union = dwarf_tag(die) == DW_TAG_union_type;
-	pebs_for_each_child(&child, die)
-		add_member(catalog, type, &child);
+	pebs_for_each_child(&child, die) add_member(catalog, type, &child);
 	type->alignment = number_of(die, DW_AT_alignment, 0) ?: type->alignment;
 	if (type->members.count)
 		find_flexible_end(catalog, type);

@@ -75,7 +75,8 @@ static void make_pass(struct flow *flow)
 
 	for (size_t i = 0; i < count; i++) {
 		const struct pebs_instruction *instruction = &steps[i].instruction;
-		bool is_padding = instruction->operation == PEBS_OP_NOTHING && !steps[i].starts_block;
+		bool is_padding =
+			instruction->operation == PEBS_OP_NOTHING && !steps[i].starts_block;
 
 		if (is_after_jump && is_padding && i != flow->function->entry)
 			continue;
@@ -90,9 +91,10 @@ static void make_pass(struct flow *flow)
 			is_reached = true;
 		}
 		is_reached = is_reached && take_step(flow, i, &state);
-		is_after_jump = instruction->operation >= PEBS_OP_JUMP ||
-				(i + 1 < count && steps[i + 1].instruction.address !=
-							  instruction->address + instruction->length);
+		is_after_jump =
+			instruction->operation >= PEBS_OP_JUMP ||
+			(i + 1 < count && steps[i + 1].instruction.address !=
+						  instruction->address + instruction->length);
 		is_reached &= !is_after_jump;
 	}
 }
@@ -137,12 +139,13 @@ static void note_access(struct flow *flow, size_t index, const struct pebs_state
 {
 	const struct pebs_step *step = &flow->function->steps.at[index];
 	struct pebs_access *access = (struct pebs_access *)flow->findings + index;
+	enum pebs_operation operation = step->instruction.operation;
 	unsigned int size = step->instruction.memory.size;
 	struct pebs_value address;
 
 	/* These also touch the stack, and a sample does not say which it is of. */
-	if (!size || step->instruction.operation == PEBS_OP_PUSH ||
-	    step->instruction.operation == PEBS_OP_POP)
+	if (!size || operation == PEBS_OP_PUSH || operation == PEBS_OP_POP ||
+	    operation == PEBS_OP_CALL)
 		return;
 	address = pebs_state_address(state, flow->function, step);
 	access->certainty = pebs_value_spot(address, &access->spot);

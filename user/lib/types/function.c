@@ -95,7 +95,8 @@ int pebs_function_read(struct pebs_function *function, struct pebs_program *prog
 		function->steps.count = 0;
 		return MIN(result, 0);
 	}
-	qsort(function->steps.at, function->steps.count, sizeof(*function->steps.at), compare_steps);
+	qsort(function->steps.at, function->steps.count, sizeof(*function->steps.at),
+	      compare_steps);
 	function->entry = pebs_function_find(function, entry);
 	link_steps(function);
 	return pebs_variables_read(function, die) ?: program->catalog.err;

@@ -38,7 +38,8 @@ struct pebs_step {
 /* In place of a register: the stack pointer before the call to this function. */
 #define PEBS_FRAME PEBS_NO_REGISTER
 
-/* From @start to @end a variable, or @size bytes of it from @skipped on, lies at @base + @offset. */
+/* From @start to @end a variable, or @size bytes of it from @skipped on, lies at @base + @offset.
+ */
 struct pebs_local {
 	uint64_t start, end;
 	const struct pebs_type *type;
@@ -57,7 +58,8 @@ struct pebs_function {
 };
 
 /* @function must be destroyed even if this fails, which is only for lack of memory. */
-int pebs_function_read(struct pebs_function *function, struct pebs_program *program, Dwarf_Die *die);
+int pebs_function_read(struct pebs_function *function, struct pebs_program *program,
+		       Dwarf_Die *die);
 void pebs_function_destroy(struct pebs_function *function);
 
 /* The index of the first step at or after @address. */

@@ -25,7 +25,8 @@ static bool is_scope_tag(int tag)
 	return tag == DW_TAG_namespace || pebs_is_record_tag(tag);
 }
 
-/* Lists the namespaces and classes around @die, outermost first. libdw's way reads the whole unit. */
+/* Lists the namespaces and classes around @die, outermost first. libdw's way reads the whole unit.
+ */
 static size_t find_scopes(Dwarf_Die scopes[PEBS_MAX_NESTING], Dwarf_Die *die)
 {
 	Dwarf_Die parent, child;
@@ -36,7 +37,8 @@ static size_t find_scopes(Dwarf_Die scopes[PEBS_MAX_NESTING], Dwarf_Die *die)
 	while (count < PEBS_MAX_NESTING) {
 		Dwarf_Die holder = parent;
 
-		pebs_for_each_child(&child, &parent) {
+		pebs_for_each_child(&child, &parent)
+		{
 			if (child.addr > die->addr)
 				break;
 			holder = child;
@@ -65,8 +67,8 @@ void pebs_qualified_name(char *text, size_t size, Dwarf_Die *die)
 	count = find_scopes(scopes, &first);
 	for (size_t i = 0; i < count && length < size; i++)
 		if (dwarf_diename(&scopes[i]))
-			length += snprintf(text + length, size - length, "%s::",
-					   dwarf_diename(&scopes[i]));
+			length += snprintf(text + length, size - length,
+					   "%s::", dwarf_diename(&scopes[i]));
 	if (length < size)
 		snprintf(text + length, size - length, "%s", dwarf_diename(die) ?: "(anonymous)");
 }
@@ -125,7 +127,8 @@ static int add_variable(struct pebs_index *index, Dwarf_Die *die)
 		if (count > 1 && ops[i].atom != DW_OP_piece)
 			continue;
 		piece.size = count > 1 ? ops[i].number : UINT64_MAX;
-		piece.address = count == 1 || i == first + 1 ? address_in(&location, &ops[first]) : 0;
+		piece.address =
+			count == 1 || i == first + 1 ? address_in(&location, &ops[first]) : 0;
 		if (piece.address) {
 			if (!pebs_array_add(&index->globals))
 				return -ENOMEM;
@@ -141,7 +144,8 @@ static int add_children(struct pebs_index *index, Dwarf_Die *parent, uint64_t sc
 {
 	Dwarf_Die die;
 
-	pebs_for_each_child(&die, parent) {
+	pebs_for_each_child(&die, parent)
+	{
 		int tag = dwarf_tag(&die), err = 0;
 		uint64_t inner = is_scope_tag(tag) ? hash_in(scope, &die) : scope;
 

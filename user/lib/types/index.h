@@ -12,7 +12,7 @@
 /* A damaged file may nest without end. */
 #define PEBS_MAX_NESTING 64
 
-#define pebs_for_each_child(child, parent)                           \
+#define pebs_for_each_child(child, parent) \
 	for (int end__ = dwarf_child(parent, child); !end__; end__ = dwarf_siblingof(child, child))
 
 /* A variable, or at most @size bytes of it from @skipped on. */

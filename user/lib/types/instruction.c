@@ -23,7 +23,8 @@ static uint8_t register_of(ZydisRegister reg)
 
 static void take_memory(struct pebs_instruction *out, const ZydisDecodedOperand *in)
 {
-	bool is_local = in->mem.segment == ZYDIS_REGISTER_FS || in->mem.segment == ZYDIS_REGISTER_GS;
+	bool is_local =
+		in->mem.segment == ZYDIS_REGISTER_FS || in->mem.segment == ZYDIS_REGISTER_GS;
 
 	out->memory = (struct pebs_memory_operand){
 		.displacement = in->mem.disp.value,
@@ -55,7 +56,8 @@ static struct pebs_operand take_operand(struct pebs_instruction *out, const Zydi
 		take_memory(out, in);
 	} else if (in->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
 		operand.kind = PEBS_OPERAND_NUMBER;
-		out->number = in->imm.value.s + (in->imm.is_relative ? out->address + out->length : 0);
+		out->number =
+			in->imm.value.s + (in->imm.is_relative ? out->address + out->length : 0);
 	}
 	return operand;
 }

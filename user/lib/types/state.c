@@ -59,8 +59,9 @@ void pebs_state_learn(struct pebs_state *state, const struct pebs_step *step)
 		struct pebs_value *reg = &state->regs[i];
 
 		if (hint->type && reg->kind != PEBS_VALUE_FRAME)
-			*reg = refine(*reg, pebs_value_pointer(hint->is_conflict ? NULL : hint->type,
-							       hint->offset));
+			*reg = refine(*reg,
+				      pebs_value_pointer(hint->is_conflict ? NULL : hint->type,
+							 hint->offset));
 	}
 }
 
@@ -149,8 +150,8 @@ static struct pebs_value load(const struct pebs_state *state, const struct pebs_
 			      const struct pebs_step *step)
 {
 	struct pebs_value address = compute_address(state, function, &step->instruction.memory);
-	struct pebs_value saved = is_slot(address) ? saved_at(state, address.offset) :
-						     PEBS_UNKNOWN_VALUE;
+	struct pebs_value saved =
+		is_slot(address) ? saved_at(state, address.offset) : PEBS_UNKNOWN_VALUE;
 	const struct pebs_type *target;
 
 	if (saved.kind == PEBS_VALUE_FRAME)
@@ -191,8 +192,8 @@ static struct pebs_value cut(struct pebs_value value, unsigned int size)
 }
 
 static struct pebs_value value_of(const struct pebs_state *state,
-				  const struct pebs_function *function, const struct pebs_step *step,
-				  struct pebs_operand operand)
+				  const struct pebs_function *function,
+				  const struct pebs_step *step, struct pebs_operand operand)
 {
 	if (operand.kind == PEBS_OPERAND_NUMBER)
 		return pebs_value_number(step->instruction.number);
@@ -211,7 +212,8 @@ static struct pebs_value mask(struct pebs_value value, int64_t bits)
 }
 
 static struct pebs_value result_of(const struct pebs_state *state,
-				   const struct pebs_function *function, const struct pebs_step *step)
+				   const struct pebs_function *function,
+				   const struct pebs_step *step)
 {
 	const struct pebs_instruction *instruction = &step->instruction;
 	struct pebs_value to, from;
@@ -261,8 +263,8 @@ void pebs_state_execute(struct pebs_state *state, const struct pebs_function *fu
 		if (operation == PEBS_OP_PUSH)
 			store(state, sp, WORD, PEBS_UNKNOWN_VALUE);
 	} else if (operation == PEBS_OP_CALL) {
-		state->regs[PEBS_RAX] = step->returns_argument ? argument :
-								 pebs_value_pointer(step->result, 0);
+		state->regs[PEBS_RAX] =
+			step->returns_argument ? argument : pebs_value_pointer(step->result, 0);
 	} else if (instruction->to.kind == PEBS_OPERAND_REGISTER &&
 		   (instruction->written & BIT(instruction->to.reg))) {
 		state->regs[instruction->to.reg] = result;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Reads the simple kinds of DWARF location: a register, a place in the frame, and pieces of those. */
+/* Reads the simple kinds of DWARF location: a register, a place in the frame, and pieces of those.
+ */
 #include <stdlib.h>
 
 #include "types/variables.h"
@@ -20,7 +21,7 @@ static void merge_hint(struct pebs_hint *old, struct pebs_hint new)
 		/* The one that is further in is the one that sees more. */
 		if (!old->is_conflict && !pebs_type_is_bytes(new.type) &&
 		    (pebs_type_is_bytes(old->type) || new.offset > old->offset) &&
-		    (uint64_t)new.offset < new.type->size)
+		    (uint64_t) new.offset < new.type->size)
 			*old = new;
 	} else {
 		wider = pebs_type_wider(old->type, new.type);
@@ -39,7 +40,8 @@ static int add_hint(struct walk *walk, const struct pebs_local *part, int reg, i
 		hint.type = pebs_catalog_target(walk->catalog, leaf.type);
 	if (!hint.type || hint.offset != offset)
 		return 0;
-	for (size_t i = pebs_function_search(function, part->start); i < function->steps.count; i++) {
+	for (size_t i = pebs_function_search(function, part->start); i < function->steps.count;
+	     i++) {
 		struct pebs_step *step = &function->steps.at[i];
 
 		if (step->instruction.address >= part->end)
@@ -137,7 +139,8 @@ static int add_scope(struct walk *walk, Dwarf_Die *scope, int depth)
 {
 	Dwarf_Die die;
 
-	pebs_for_each_child(&die, scope) {
+	pebs_for_each_child(&die, scope)
+	{
 		int tag = dwarf_tag(&die), err = 0;
 
 		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
@@ -160,7 +163,7 @@ int pebs_variables_read(struct pebs_function *function, Dwarf_Die *die)
 
 	if (dwarf_attr(die, DW_AT_frame_base, &attribute) &&
 	    !dwarf_getlocation(&attribute, &op, &count) && count == 1)
-		walk.frame_base = op->atom == DW_OP_call_frame_cfa ? PEBS_FRAME :
-								     register_in(op, DW_OP_reg0);
+		walk.frame_base =
+			op->atom == DW_OP_call_frame_cfa ? PEBS_FRAME : register_in(op, DW_OP_reg0);
 	return add_scope(&walk, die, 0);
 }
