@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# The library that "dumper --heap" preloads.
+# The library that "dumper --heap" preloads, and its benchmarks.
 
 PRELOAD := build/lib/simple-pebs/libpebs-heap.so
 PRELOAD_SOURCES := $(wildcard user/preload/*.c)
@@ -27,3 +27,14 @@ uninstall: uninstall-preload
 uninstall-preload:
 	$(Q)$(call take,$(preloaddir),$(PRELOAD))
 	$(Q)rmdir '$(DESTDIR)$(preloaddir)' 2>/dev/null || true
+
+.PHONY: bench-heap bench-naming
+bench-heap: packages ## Measure the cost of --heap beside heaptrack, on this machine
+	$(Q)scripts/need-packages tests/bench/heap-packages.txt
+	$(Q)$(BUILD_QUIETLY) user
+	$(Q)tests/bench/heap
+
+bench-naming: packages ## Measure how many heap loads of real programs get a site and a field
+	$(Q)scripts/need-packages tests/bench/heap-packages.txt
+	$(Q)$(BUILD_QUIETLY) machine-programs
+	$(Q)tests/bench/naming

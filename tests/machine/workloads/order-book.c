@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * Adds up the value of a book of orders, whose two hot fields lie a cache line apart.
- * With "threads", two threads first count trades: each in a counter of its own, which share a
- * cache line, and both in a third.
  *
- * usage: order-book [PASSES [threads]]
+ * usage: order-book [PASSES]
  */
-#include <pthread.h>
 #include <stdlib.h>
 
 #define BIDS 4096
@@ -21,14 +18,6 @@ struct order {
 	long quantity;
 	char note[40];
 };
-
-static struct totals {
-	_Alignas(64) volatile long bought;
-	volatile long sold;
-	_Alignas(64) volatile long trades;
-} totals;
-
-static long passes;
 
 static __attribute__((noinline)) struct order *make_bids(void)
 {
@@ -58,26 +47,11 @@ static __attribute__((noinline)) long value(const volatile struct order *orders,
 	return sum;
 }
 
-static void *trade(void *counter)
-{
-	for (long i = 0; i < passes * BIDS; i++) {
-		++*(volatile long *)counter;
-		totals.trades++;
-	}
-	return NULL;
-}
-
 int main(int argc, char **argv)
 {
 	struct order *bids = make_bids(), *asks = make_asks();
-	pthread_t seller;
-	long sum = 0;
+	long passes = argc > 1 ? strtol(argv[1], NULL, 0) : 100, sum = 0;
 
-	passes = argc > 1 ? strtol(argv[1], NULL, 0) : 100;
-	if (argc > 2 && !pthread_create(&seller, NULL, trade, (void *)&totals.sold)) {
-		trade((void *)&totals.bought);
-		pthread_join(seller, NULL);
-	}
 	for (long i = 0; bids && asks && i < passes; i++)
 		sum += value(bids, BIDS) - value(asks, ASKS);
 	free(bids);
