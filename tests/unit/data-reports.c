@@ -4,8 +4,9 @@
 #include "report/sharing.h"
 #include "unit/support/recording.h"
 
-#define LINE 0x10000
-#define MS   1000000
+#define FIELDS (BASIC_FIELDS | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC)
+#define LINE   0x10000
+#define MS     1000000
 
 #define LOAD	     PERF_MEM_S(OP, LOAD)
 #define STORE	     PERF_MEM_S(OP, STORE)
@@ -20,8 +21,7 @@ struct use {
 /* Repeats @uses, @gap apart. Gives the verdict on their line, or -1 if it is not contended. */
 static int judge(const struct use *uses, size_t count, uint64_t gap)
 {
-	struct made_stream *made =
-		make_stream(BASIC_FIELDS | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC);
+	struct made_stream *made = make_stream(FIELDS);
 	struct pebs_decoder_options options = { .size = sizeof(options) };
 	struct pebs_sharing_table table;
 	struct pebs_sharing *sharing;
@@ -29,7 +29,8 @@ static int judge(const struct use *uses, size_t count, uint64_t gap)
 
 	for (size_t i = 0; i < 10 * count; i++) {
 		const struct use *use = &uses[i % count];
-		struct pebs_sample sample = { .misc = PERF_RECORD_MISC_USER,
+		struct pebs_sample sample = { .fields = FIELDS,
+					      .misc = PERF_RECORD_MISC_USER,
 					      .pid = 1,
 					      .tid = use->tid,
 					      .cpu = use->tid,
