@@ -120,6 +120,6 @@ test_perf_c2c_finds_the_contended_line() {
 	perf record -q -B --no-bpf-event -o perf.data -c 1009 -d -W --sample-cpu --phys-data \
 		-e "$(slow_loads cpu)" -- contend 500 >out
 	read_landmarks
-	perf c2c report --stdio >report
-	assert_grep "^ +0 +0x${AT[contended]} .* (99|100)\.[0-9]+% +[5-9][0-9][0-9] " report
+	perf c2c report --stdio >lines
+	assert_grep "^ +0 +0x${AT[contended]} .* (99|100)\.[0-9]+% +[5-9][0-9][0-9] " lines
 }

@@ -14,7 +14,7 @@ struct listed_cpu {
 	uint8_t family, model;
 	uint16_t steppings; /* a mask */
 	const char *pmu;
-	unsigned int list;
+	size_t list;
 };
 
 #define P PEBS_INTEL_PRECISE

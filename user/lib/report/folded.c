@@ -46,6 +46,7 @@ int pebs_folded_write(const struct pebs_export *profile, FILE *out)
 	if (node && node->sibling)
 		pebs_warn("several events have samples, so each stack starts with its event; "
 			  "--event picks one");
+	pebs_text_room(&line, 0);
 	while (node && !line.err && !ferror(out)) {
 		starts[node->index] = line.count;
 		add_node(&line, profile, node);
