@@ -41,8 +41,10 @@ int pebs_folded_write(const struct pebs_export *profile, FILE *out)
 	const struct pebs_node *node = tree->root.child;
 	/* Where each node's name starts in the line. */
 	size_t *starts = calloc(tree->nodes.count + 1, sizeof(*starts));
-	struct pebs_text line = { .err = starts ? 0 : pebs_no_memory() };
+	struct pebs_text line = { 0 };
 
+	if (!starts)
+		return pebs_no_memory();
 	if (node && node->sibling)
 		pebs_warn("several events have samples, so each stack starts with its event; "
 			  "--event picks one");
