@@ -209,6 +209,7 @@ events() {
 	fails_with 2 'put --against' pebs compare a a a
 	fails_with 2 'not both' pebs compare a a -- true
 	fails_with 2 'need a command' pebs compare -r 2 a a
+	fails_with 2 'need a command' pebs compare -a a a
 	fails_with 2 'both sources' pebs compare --source perf -- true
 	fails_with 2 'run again' pebs compare -p 1 -- true
 	fails_with 2 'only one recording' pebs compare - -

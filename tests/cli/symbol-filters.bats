@@ -21,11 +21,12 @@ setup() {
 	cp "$BATS_FILE_TMPDIR"/* .
 }
 
-# like_perf OPTION...: the samples, percentages and periods of each process are perf's.
+# like_perf OPTION...: the samples, percentages and periods of each process are perf's. Rows are
+# by command too, or perf would filter a whole row by the name that its first sample has.
 like_perf() {
-	perf report --stdio -q -t ' ' -F sample,overhead,period,pid --sort pid "$@" 2>/dev/null |
+	perf report --stdio -q -t ' ' -F sample,overhead,period,pid --sort pid,comm "$@" 2>/dev/null |
 		awk '$1 + 0 { gsub(/%|:.*/, ""); sub(/^\.+/, "", $4); print $4, $1, $2, $3 }' | sort >theirs
-	histogram -q --format tsv --by event,tid "$@" | awk -F '\t' 'NR > 1 { print $2, $3, $4, $5 }' |
+	histogram -q --format tsv --by event,tid,comm "$@" | awk -F '\t' 'NR > 1 { print $2, $4, $5, $6 }' |
 		sort | diff theirs -
 	[[ -s theirs ]]
 }

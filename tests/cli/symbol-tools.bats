@@ -133,7 +133,7 @@ same_lines() {
 	# A FIFO in the place of kallsyms holds the reader up at its first sample, for longer than the
 	# first line waits. A slow host only adds to that.
 	mkfifo kallsyms
-	head -c 1000000 /dev/zero | tr '\0' '\377' >s.bin
+	printf '\x10\x20\x30\x81\xff\xff\xff\xff%.0s' {1..125000} >s.bin
 	timeout 60 sh -c 'exec >kallsyms; sleep 0.6' 3>&- &
 	on_terminal 'histogram --kallsyms kallsyms s.bin' >screen
 	grep -E $'histogram: reading, [0-9]+%\r\e\\[K' screen

@@ -46,7 +46,15 @@ enum {
 	{ "format", required_argument, NULL, OPTION_FORMAT }
 /* clang-format on */
 
-static const struct option file_options[] = { COMPARE_OPTIONS, SIDES_OPTIONS, READING_OPTIONS, {} };
+static const struct option file_options[] = {
+	COMPARE_OPTIONS,
+	SIDES_OPTIONS,
+	READING_OPTIONS,
+	{ "all-cpus", no_argument, NULL, 'a' },
+	{ "count", required_argument, NULL, 'm' },
+	{ "mmap-pages", required_argument, NULL, 'm' },
+	{},
+};
 static const struct option command_options[] = {
 	COMPARE_OPTIONS,
 	NO_CAPTURE_READING_OPTIONS,
@@ -98,6 +106,8 @@ static void take_option(struct compare_args *args, int option)
 		args->json = parse_keyword("--format", optarg, formats);
 	else if (option == OPTION_SOURCE)
 		usage_error("--source does not apply: both sources are used");
+	else if (!args->of_command && (option == 'a' || option == 'm'))
+		args->capture.given = true;
 	else if (!args->of_command || !capture_option(&args->capture, option, optarg))
 		sides_option(&args->sides, option, optarg);
 }
@@ -122,14 +132,14 @@ static void check_files(const struct compare_args *args)
 		usage_error("put --against between the recordings of the two sides");
 	if (args->sides.count < 2)
 		usage_error("give two files, or a command after --");
-	if (args->runs)
+	if (args->runs || args->capture.given)
 		usage_error("-r and the capture options need a command after --");
 }
 
 /* Only "--" tells a command from files, and so what -c, -C, -d and -e mean. */
 static void parse_arguments(struct compare_args *args, int argc, char **argv)
 {
-	const char *letters = "-r:" READING_LETTERS;
+	const char *letters = "-r:am:" READING_LETTERS;
 	const struct option *options = file_options;
 	int end = 1, option;
 
