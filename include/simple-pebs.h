@@ -15,7 +15,7 @@
  * mmap() (MAP_SHARED, offset 0, 1 + @ring_pages pages) gives a struct perf_event_mmap_page and a
  * ring of perf records, to be read as perf_event_open(2) describes. The ring never stops the
  * counter: what does not fit is dropped and reported. poll() gives EPOLLIN while at least
- * @watermark bytes are unread, and EPOLLERR before SETUP.
+ * @watermark bytes are unread, or any that @max_age_us has made due, and EPOLLERR before SETUP.
  */
 #ifndef SIMPLE_PEBS_H
 #define SIMPLE_PEBS_H
@@ -46,6 +46,8 @@
  * host's perf gives it the same counter: never one that has a fixed counter, and else the lowest.
  */
 #define SIMPLE_PEBS_INFO_GUEST (1U << 5)
+/* The driver knows SIMPLE_PEBS_SETUP_SHARE, SET_PERIOD, and the fields that follow the budget. */
+#define SIMPLE_PEBS_INFO_SHARE (1U << 6)
 
 /**
  * struct simple_pebs_info - what one CPU offers
@@ -115,7 +117,7 @@ struct simple_pebs_source_map {
 /* simple_pebs_event.flags */
 #define SIMPLE_PEBS_EVENT_EXCLUDE_USER	 (1U << 0)
 #define SIMPLE_PEBS_EVENT_EXCLUDE_KERNEL (1U << 1)
-/* Count without sampling, as the auxiliary event of Golden Cove must. @period is 0. */
+/* Count without sampling, for GET_STATS or as the auxiliary event of Golden Cove. @period is 0. */
 #define SIMPLE_PEBS_EVENT_COUNT_ONLY (1U << 2)
 /* A load-latency event. @extra is the threshold: 3 to 65535 cycles. */
 #define SIMPLE_PEBS_EVENT_LOAD_LATENCY (1U << 3)
@@ -138,9 +140,14 @@ struct simple_pebs_source_map {
  * @period: the events between two samples; the hardware may add one
  * @id: reported as PERF_SAMPLE_IDENTIFIER
  * @extra: see the flags; else 0. All events that use the same register must agree.
- * @counter: the counter to use. The caller observes the model's constraints.
+ * @counter: the counter to use. The caller observes the model's constraints. Where the PMU is
+ *	shared perf picks the counter, and a fixed one here only stands for its event.
  * @flags: SIMPLE_PEBS_EVENT_*
  * @source: for PERF_SAMPLE_DATA_SRC
+ * @frequency: 0, or the samples wanted in each second for which the counter runs. @period is then
+ *	only the first. Between batches the driver picks others: odd ones, or multiples of 64 if the
+ *	first is one. PERF_SAMPLE_PERIOD has the events that each sample stands for.
+ * @reserved: 0
  */
 struct simple_pebs_event {
 	__u64 config;
@@ -150,6 +157,8 @@ struct simple_pebs_event {
 	__u32 counter;
 	__u32 flags;
 	struct simple_pebs_source_map source;
+	__u32 frequency;
+	__u32 reserved;
 };
 
 /* simple_pebs_setup.flags */
@@ -161,6 +170,19 @@ struct simple_pebs_event {
 #define SIMPLE_PEBS_SETUP_RAW_RECORD (1U << 2)
 /* Before programming the counters, run the sequence that Nehalem's and Westmere's errata need. */
 #define SIMPLE_PEBS_SETUP_PRIME_COUNTERS (1U << 3)
+/*
+ * Share the PMU: perf programs the counters, as pinned events, and the driver takes their records
+ * before perf does. The hardware buffer is perf's, so @buffer_size can only make batches smaller.
+ */
+#define SIMPLE_PEBS_SETUP_SHARE (1U << 4)
+/* @pid and @pids name single threads, without their descendants. */
+#define SIMPLE_PEBS_SETUP_THREADS (1U << 5)
+/* Count only in the cgroup of @cgroup_fd and those below it. A task that moves is seen to when it
+ * is next switched in or calls exec. */
+#define SIMPLE_PEBS_SETUP_CGROUP (1U << 6)
+
+#define SIMPLE_PEBS_MAX_PIDS   4096
+#define SIMPLE_PEBS_MIN_AGE_US 500
 
 /**
  * struct simple_pebs_setup - a capture on one CPU
@@ -187,6 +209,14 @@ struct simple_pebs_event {
  *	records; 0 for the default
  * @budget_percent: pause while sampling takes more than this share of the CPU; 0 for no limit.
  *	Draining is timed, and the hardware is taken to need 250 ns for each record.
+ * @pids: the address of @nr_pids more processes, each an __s32 that counts like @pid
+ * @nr_pids: up to SIMPLE_PEBS_MAX_PIDS; 0 if @pid is 0
+ * @cgroup_fd: with SIMPLE_PEBS_SETUP_CGROUP, an open directory of cgroup version 2; else 0
+ * @max_age_us: 0, or from SIMPLE_PEBS_MIN_AGE_US: at least this often, drain and wake the reader if
+ *	the ring holds anything
+ * @cpu_share_ppm: 0, or the millionths of the time for which the counters run that sampling should
+ *	take, reckoned as for the budget. The driver picks the periods as for a @frequency, which
+ *	then is an upper limit.
  */
 struct simple_pebs_setup {
 	__u32 size;
@@ -203,6 +233,11 @@ struct simple_pebs_setup {
 	__u32 watermark;
 	__u32 buffer_size;
 	__u32 budget_percent;
+	__u64 pids;
+	__u32 nr_pids;
+	__s32 cgroup_fd;
+	__u32 max_age_us;
+	__u32 cpu_share_ppm;
 };
 
 /*
@@ -236,8 +271,12 @@ enum simple_pebs_pause {
 	SIMPLE_PEBS_PAUSE_BUFFER_FULL, /* the hardware buffer filled before it was drained */
 	SIMPLE_PEBS_PAUSE_OFFLINE,     /* the CPU is offline, or the machine is going down */
 	SIMPLE_PEBS_PAUSE_SUSPEND,
-	SIMPLE_PEBS_PAUSE_GUEST,    /* from the entry to a KVM guest until the next task switch */
-	SIMPLE_PEBS_PAUSE_PMU_LOST, /* the CPU refused the setup when sampling was to go on */
+	SIMPLE_PEBS_PAUSE_GUEST, /* from the entry to a KVM guest until the next task switch */
+	/*
+	 * The CPU refused the setup when sampling was to go on. Where the PMU is shared: perf has
+	 * no counter for an event or, with formats 1 and 2, another precise event is running.
+	 */
+	SIMPLE_PEBS_PAUSE_PMU_LOST,
 	/* A counter was turned off, or overflowed without a record. It has been set right. */
 	SIMPLE_PEBS_PAUSE_STALLED,
 };
@@ -258,7 +297,7 @@ enum simple_pebs_pause {
  *	of the kernel's choice, so the maps of this time name them, unless another thread has
  *	just replaced their code.
  * @cpu: the CPU
- * @reserved: 0
+ * @period: the events that each sample stands for; 0 while that is the period given to SETUP
  * @ip: the samples, oldest first
  */
 struct simple_pebs_ips {
@@ -269,7 +308,10 @@ struct simple_pebs_ips {
 	__u32 tid;
 	__u64 time;
 	__u32 cpu;
-	__u32 reserved;
+	union {
+		__u32 period;
+		__u32 reserved; /* its former name */
+	};
 	__u64 ip[];
 };
 
@@ -312,6 +354,8 @@ struct simple_pebs_raw {
  * @samples: those of @drained that are known to be of each event, by its index
  * @pending: the occurrences of each event that have led to no sample, as of the last drain: those
  *	on the way to the next, and those behind @unwritten
+ * @counts: all occurrences of each event; for one that samples, as of the last drain
+ * @periods: the period that each event has now
  */
 struct simple_pebs_stats {
 	__u32 size;
@@ -333,6 +377,20 @@ struct simple_pebs_stats {
 	__u64 counting_ns;
 	__u64 samples[SIMPLE_PEBS_MAX_EVENTS];
 	__u64 pending[SIMPLE_PEBS_MAX_EVENTS];
+	__u64 counts[SIMPLE_PEBS_MAX_EVENTS];
+	__u64 periods[SIMPLE_PEBS_MAX_EVENTS];
+};
+
+/**
+ * struct simple_pebs_period - a new period for one event
+ * @size: the size of this struct
+ * @event: its index
+ * @period: as for SETUP
+ */
+struct simple_pebs_period {
+	__u32 size;
+	__u32 event;
+	__u64 period;
 };
 
 /*
@@ -345,18 +403,22 @@ struct simple_pebs_stats {
 #define SIMPLE_PEBS_GET_INFO _IOWR(SIMPLE_PEBS_IOC, 0x50, __u32)
 
 /*
- * Takes the CPU's PMU until the file is closed and unmapped. Meanwhile perf's hardware events
- * fail with EBUSY on every CPU or, from perfmon version 6, open but do not run on this CPU.
+ * Takes the CPU's PMU until the file is closed and unmapped. Meanwhile, unless it is shared, perf's
+ * hardware events fail with EBUSY on every CPU or, from perfmon version 6, open but do not run on
+ * this CPU. All captures that are open at one time hold the PMU in the same way.
  *
  * EALREADY	this file is already set up
  * EADDRINUSE	another file samples this CPU
- * EBUSY	perf, the NMI watchdog or the firmware is using the PMU; or a hypervisor is loaded
- *		that enters its guests unannounced, which the kernel's log then names
- * ENODEV	the CPU is offline or does not exist
+ * EBUSY	perf, the NMI watchdog or the firmware is using the PMU; or another capture holds it
+ *		in the other way; or a hypervisor is loaded that enters its guests unannounced,
+ *which the kernel's log then names ENOSPC	to share: pinned events of perf leave no counter for
+ *an event EMEDIUMTYPE	to share: this kernel's perf cannot sample these events on this CPU ENODEV
+ *the CPU is offline or does not exist
  * ERANGE	a period, a size or the budget is outside its limits; or, with the kernel sampled,
  *		the hardware buffer would fill within 32768 events
  * EOPNOTSUPP	this CPU lacks a field or a counter
- * ESRCH	there is no such @pid
+ * ESRCH	there is no such @pid, or one of @pids
+ * EBADF	@cgroup_fd is no directory of cgroup version 2
  * EPERM	kernel lockdown forbids registers and raw records
  */
 #define SIMPLE_PEBS_SETUP _IOW(SIMPLE_PEBS_IOC, 0x51, __u32)
@@ -369,5 +431,15 @@ struct simple_pebs_stats {
 #define SIMPLE_PEBS_FLUSH _IO(SIMPLE_PEBS_IOC, 0x54)
 
 #define SIMPLE_PEBS_GET_STATS _IOWR(SIMPLE_PEBS_IOC, 0x55, __u32)
+
+/*
+ * Drains, and goes on with the new period. The events since the last sample are not lost: if they
+ * exceed it, the next sample's PERF_SAMPLE_PERIOD has them all. With a frequency or a share of the
+ * CPU, the driver picks again later.
+ *
+ * EINVAL	there is no such event, or it only counts
+ * ERANGE	as for SETUP
+ */
+#define SIMPLE_PEBS_SET_PERIOD _IOW(SIMPLE_PEBS_IOC, 0x56, __u32)
 
 #endif

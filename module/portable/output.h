@@ -11,7 +11,10 @@
 
 #define OUTPUT_MEMORY_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC)
 
-/* A capture's settings, once they are checked. */
+/*
+ * A capture's settings, once they are checked. Between two drains the periods can change, and where
+ * the PMU is shared so can the counters.
+ */
 struct config {
 	struct simple_pebs_setup setup;
 	struct simple_pebs_event events[SIMPLE_PEBS_MAX_EVENTS];
@@ -48,6 +51,11 @@ struct output {
 	u64 task; /* whose records come next: pid, and tid in the upper half */
 	struct instant now;
 	u64 latest_ns; /* no later record may be older */
+
+	/* What each event's next sample stands for beyond its period, and which events have any. */
+	u64 carried[SIMPLE_PEBS_MAX_EVENTS];
+	u32 carrying;
+	bool periods_changed; /* since SETUP */
 
 	u32 paused;	  /* these three by enum simple_pebs_pause */
 	u32 pause_untold; /* began, and the ring does not say so yet */

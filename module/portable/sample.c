@@ -121,7 +121,7 @@ static u16 sample_size(const struct config *config, const struct record *record)
 }
 
 static bool write_sample(struct output *output, const struct simple_pebs_event *event,
-			 const struct record *record, u16 misc)
+			 const struct record *record, u16 misc, u64 period)
 {
 	const struct config *config = output->config;
 	u64 fields = config->setup.sample_type;
@@ -144,7 +144,7 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 	if (fields & PERF_SAMPLE_CPU)
 		*out++ = config->setup.cpu;
 	if (fields & PERF_SAMPLE_PERIOD)
-		*out++ = event->period;
+		*out++ = period;
 	if (fields & PERF_SAMPLE_CALLCHAIN)
 		out = put_chain(out, record);
 	if (fields & PERF_SAMPLE_RAW)
@@ -161,7 +161,7 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 }
 
 /* Takes room for a run of @count IPs, and writes all but them. */
-static u64 *take_run(struct output *output, size_t count)
+static u64 *take_run(struct output *output, size_t count, u64 period)
 {
 	u16 size = sizeof(struct simple_pebs_ips) + count * sizeof(u64);
 	u64 *out = ring_take(&output->ring, size);
@@ -171,14 +171,15 @@ static u64 *take_run(struct output *output, size_t count)
 	*out++ = ring_header(SIMPLE_PEBS_RECORD_IPS, 0, size);
 	*out++ = output->task;
 	*out++ = output->now.ns;
-	*out++ = output->config->setup.cpu;
+	*out++ = output->config->setup.cpu |
+		 (output->periods_changed ? min_t(u64, period, ~0U) << 32 : 0);
 	output->latest_ns = output->now.ns;
 	return out;
 }
 
-static bool write_ip(struct output *output, u64 ip)
+static bool write_ip(struct output *output, u64 ip, u64 period)
 {
-	u64 *out = take_run(output, 1);
+	u64 *out = take_run(output, 1, period);
 
 	if (out)
 		*out = ip;
@@ -209,11 +210,14 @@ static void write_samples(struct output *output, struct record *record, u64 coun
 		misc = SIMPLE_PEBS_MISC_STACK_CUT;
 	for_each_bit(counter, counters) {
 		unsigned int event = config->event_on[counter];
+		u64 period = config->events[event].period + output->carried[event];
 
+		output->carried[event] = 0;
+		output->carrying &= ~BIT_ULL(event);
 		output->stats.samples[event]++;
 		if (config->setup.flags & SIMPLE_PEBS_SETUP_PACKED ?
-			    write_ip(output, record->ip) :
-			    write_sample(output, &config->events[event], record, misc))
+			    write_ip(output, record->ip, period) :
+			    write_sample(output, &config->events[event], record, misc, period))
 			output->stats.written++;
 		else
 			output_lose(output, SIMPLE_PEBS_LOST_RING_FULL);
@@ -265,7 +269,7 @@ static size_t count_ordinary(const struct record_layout *layout, const u64 *in, 
 }
 
 /* Each of these two writes some of the first @most records, and returns how many. */
-static size_t write_ips(struct output *output, const u64 *in, size_t most)
+static size_t write_ips(struct output *output, const u64 *in, size_t most, u64 period)
 {
 	const size_t stride = output->layout.words;
 	s64 room = ring_space(&output->ring) - sizeof(struct simple_pebs_ips);
@@ -275,7 +279,7 @@ static size_t write_ips(struct output *output, const u64 *in, size_t most)
 
 	if (!count)
 		return 0;
-	out = take_run(output, count);
+	out = take_run(output, count, period);
 	in += output->layout.ip_at;
 	for (end = out + count; out != end; in += stride)
 		*out++ = *in;
@@ -313,16 +317,17 @@ static size_t write_basic_samples(struct output *output, const u64 *in, size_t m
 static size_t write_in_bulk(struct output *output, const u64 *in, size_t size)
 {
 	const struct config *config = output->config;
+	unsigned int event = config->event_on[__ffs64(config->pebs_counters)];
 	size_t record_size = output->layout.words * sizeof(u64);
 	size_t count;
 
 	if (config->setup.flags & SIMPLE_PEBS_SETUP_PACKED)
-		count = write_ips(output, in, size / record_size);
+		count = write_ips(output, in, size / record_size, config->events[event].period);
 	else
 		count = write_basic_samples(output, in, size / record_size);
 	output->stats.drained += count;
 	output->stats.written += count;
-	output->stats.samples[config->event_on[__ffs64(config->pebs_counters)]] += count;
+	output->stats.samples[event] += count;
 	return count * record_size;
 }
 
@@ -333,7 +338,7 @@ void output_records(struct output *output, const u64 *records, size_t size)
 		    hweight64(config->pebs_counters) == 1;
 
 	while (size) {
-		size_t used = bulk ? write_in_bulk(output, records, size) : 0;
+		size_t used = bulk && !output->carrying ? write_in_bulk(output, records, size) : 0;
 
 		if (!used)
 			used = write_record(output, records, size);
