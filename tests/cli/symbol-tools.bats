@@ -215,6 +215,18 @@ same_lines() {
 	histogram --by level --format tsv perf.data | grep -x $'L1 hit\t4\t28.57\t103.0\t81\t168\t168\t40036'
 }
 
+@test "physical addresses and page sizes are those of perf" {
+	build touch touch.c
+	EVENT=page-faults:u PERIOD=1 record -d --phys-data --data-page-size ./touch ||
+		skip "may not record physical addresses"
+	diff <(perf script -F phys_addr,data_page_size) <(samples -F phys_addr,data_page_size perf.data)
+	diff <(perf script -F data_page_size | sort | uniq -c | awk '{ print $1 "|" $2 }' | sort) \
+		<(our_rows data_page_size)
+	[[ $(our_rows phys_daddr | wc -l) == $(perf script -F phys_addr | sort -u | wc -l) ]]
+	our_rows node | grep -E '\|[0-9]+$'
+	toperf -o - perf.data | histogram --by page-size - | grep -w 4K
+}
+
 @test "the man pages describe each key and field" {
 	local name
 

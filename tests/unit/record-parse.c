@@ -121,7 +121,7 @@ static void the_fast_path_agrees_with_the_parser(void **state)
 	unsigned int fast = 0;
 
 	(void)state;
-	for (int round = 0; round < 20000; round++) {
+	for (int round = 0; round < 60000; round++) {
 		struct perf_event_attr attr = { .sample_period = 9 };
 		struct pebs_sample peeked, parsed;
 		struct pebs_layout layout;
@@ -140,6 +140,8 @@ static void the_fast_path_agrees_with_the_parser(void **state)
 		assert_true(peeked.cpu == parsed.cpu && peeked.period == parsed.period);
 		assert_true(peeked.addr == parsed.addr && peeked.weight == parsed.weight);
 		assert_true(peeked.data_src == parsed.data_src && peeked.misc == parsed.misc);
+		assert_true(peeked.phys_addr == parsed.phys_addr &&
+			    peeked.data_page_size == parsed.data_page_size);
 	}
 	assert_true(fast > 500);
 }

@@ -172,6 +172,86 @@ static void levels_come_from_numbers_or_from_bits(void **state)
 	assert_non_null(strstr(text, "|BLK  Data Addr"));
 }
 
+#define BLOCK (128ULL << 20)
+
+static void assert_rows(struct made_stream *made, const char *keys, const char *expected)
+{
+	struct pebs_histogram_totals totals = { .size = sizeof(totals) };
+	struct pebs_row row = { .size = sizeof(row) };
+	struct pebs_histogram *histogram;
+	char all[256] = "";
+	int result;
+
+	assert_ok(pebs_histogram_open(&histogram, &made->stream, keys, NULL));
+	while ((result = pebs_histogram_read(histogram)) > 0)
+		;
+	assert_ok(result ?: pebs_histogram_sort(histogram, &totals));
+	for (uint64_t i = 0; pebs_histogram_row(histogram, i, &row) > 0; i++)
+		snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s=%lu ", row.key[0],
+			 row.samples);
+	assert_string_equal(all, expected);
+	pebs_histogram_close(histogram);
+	pebs_stream_close(&made->stream);
+}
+
+/* Node 0 has blocks 0 and 1, and node 2 has blocks 1 and 64. */
+static struct made_stream *make_numa_recording(void)
+{
+	static const uint64_t blocks[] = { 1, BLOCK, 2, 0, 2, 2, 3, 2, 65, 65, 2, 1 };
+	static const uint64_t accesses[][3] = {
+		{ 0x601008, 64 * BLOCK + 0x1008, 2 << 20 },
+		{ 0x7ff000, 64 * BLOCK + 0x1ff000, 2 << 20 },
+		{ 0x700000, 64 * BLOCK + 0x100000, 2 << 20 },
+		{ 0x801010, 0x5010, 4096 },
+		{ 0x802010, BLOCK, 4096 },
+		{ 0x803010, 0, 0 },
+	};
+	struct made_stream *made =
+		make_stream(PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE);
+
+	pebs_put(&made->stream.features[PEBS_FEATURE_MEM_TOPOLOGY], blocks, sizeof(blocks));
+	for (size_t i = 0; i < ARRAY_SIZE(accesses); i++) {
+		size_t begun = pebs_record_begin(&made->records, PERF_RECORD_SAMPLE,
+						 PERF_RECORD_MISC_USER);
+
+		pebs_put(&made->records, accesses[i], sizeof(accesses[i]));
+		assert_ok(pebs_record_end(&made->records, begun));
+	}
+	return made;
+}
+
+static void pages_have_their_size_and_node(void **state)
+{
+	(void)state;
+	assert_rows(make_numa_recording(), "node", "2=3 N/A=2 0=1 ");
+	assert_rows(make_numa_recording(), "page-size", "2M=3 4K=2 N/A=1 ");
+	assert_rows(make_numa_recording(), "page", "0x600000=3 0x801000=1 0x802000=1 0x803000=1 ");
+	assert_rows(make_numa_recording(), "phys-page",
+		    "0x200000000=3 N/A=1 0x5000=1 0x8000000=1 ");
+	assert_lines(make_numa_recording(), "data_page_size", NULL,
+		     " 2M\n 2M\n 2M\n 4K\n 4K\n N/A\n");
+}
+
+static void nodes_are_not_guessed(void **state)
+{
+	struct made_stream *made = make_numa_recording();
+	struct pebs_histogram *histogram;
+	int result;
+
+	(void)state;
+	made->stream.features[PEBS_FEATURE_MEM_TOPOLOGY].size -= sizeof(uint64_t);
+	assert_rows(made, "node", "N/A=6 ");
+
+	made = make_numa_recording();
+	made->stream.features[PEBS_FEATURE_MEM_TOPOLOGY].size = 0;
+	assert_ok(pebs_histogram_open(&histogram, &made->stream, "node", NULL));
+	while ((result = pebs_histogram_read(histogram)) > 0)
+		;
+	assert_fails(result, -ENODATA, "which node has which memory");
+	pebs_histogram_close(histogram);
+	pebs_stream_close(&made->stream);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -182,6 +262,8 @@ int main(void)
 		recording_test(numbers_are_spelled_as_by_printf),
 		recording_test(percentiles_are_close_in_few_buckets),
 		recording_test(levels_come_from_numbers_or_from_bits),
+		recording_test(pages_have_their_size_and_node),
+		recording_test(nodes_are_not_guessed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -159,8 +159,9 @@ After a slash comes another name for the key, such as perf's.
 	within a quarter of a second.
 
 *page*, *cacheline* / *dcacheline*
-	The 4 KiB page or the 64-byte line of the data address, with the variable or
-	mapping it is in.
+	The page or the 64-byte line of the data address, with the variable or mapping
+	it is in. A page has 4 KiB, unless the recording was made with
+	*--data-page-size*: then a huge page is one row.
 
 *alloc*
 	Where the data was allocated, in a recording made with *dumper --heap*. Else
@@ -172,6 +173,15 @@ After a slash comes another name for the key, such as perf's.
 
 *level* / *mem*
 	Where the data was found, such as *L2 hit* or *Remote RAM hit*.
+
+*node*, *phys-page*, *phys-addr* / *phys_daddr*
+	The NUMA node that held the data, its physical page, and its physical address.
+	They need *--phys-data*, and are *N/A* where the page had gone. Nodes, with CPUs
+	or without, are those of the recording machine, by its blocks of memory; a
+	block that two nodes share is *N/A*.
+
+*page-size* / *data_page_size*
+	The size of the data's page, such as *4K* or *2M*. It needs *--data-page-size*.
 
 The keys from *data* on need a recording made with *-d*. Where the samples have
 latencies, they add the mean, median, 99th percentile and maximum, in cycles.

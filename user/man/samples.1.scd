@@ -102,8 +102,9 @@ also gives the offset in the file wherever there is no symbol.
 *brstacksym*
 	The same, with functions and offsets for the addresses.
 
-*phys_addr*
-	The physical data address.
+*phys_addr*, *data_page_size*
+	The physical data address, and the size of its page; *0* and *N/A* if not known.
+	In a column the size is in bytes.
 
 *tsc* (default), *raw*
 	From the driver: the time-stamp counter, and the words of the hardware's record.

@@ -50,8 +50,9 @@ struct pebs_regions {
 };
 
 /* What pebs_regions_add() needs looked up. */
-#define PEBS_REGION_USES \
-	(PEBS_KEY_USES_SYMBOL | PEBS_KEY_USES_COMM | PEBS_KEY_USES_MEMORY | PEBS_KEY_USES_OBJECT)
+#define PEBS_REGION_USES                                                                        \
+	(PEBS_KEY_USES_SYMBOL | PEBS_KEY_USES_COMM | PEBS_KEY_USES_LEVEL | PEBS_KEY_USES_DATA | \
+	 PEBS_KEY_USES_OBJECT)
 
 int pebs_regions_add(struct pebs_regions *regions, const struct pebs_named_sample *named);
 void pebs_regions_release(struct pebs_regions *regions);

@@ -78,6 +78,19 @@ static int take_feature(struct pebs_join *join, unsigned int feature)
 	return ours->err;
 }
 
+/* A physical address means something only on its own machine. */
+static void compare_nodes(struct pebs_join *join, bool is_first)
+{
+	const struct pebs_batch *blocks = &join->in->features[PEBS_FEATURE_MEM_TOPOLOGY];
+	uint64_t hash = pebs_hash_bytes(blocks->at, blocks->size);
+
+	if (is_first)
+		join->nodes = hash;
+	for (size_t i = 0; hash != join->nodes && i < join->in->events.count; i++)
+		if (join->in->events.at[i]->layout.fields & PERF_SAMPLE_PHYS_ADDR)
+			join->nodes_differ = true;
+}
+
 int pebs_join_expect_machine(struct pebs_join *join, bool is_first)
 {
 	const struct pebs_batch *counts = &join->in->features[PEBS_FEATURE_NRCPUS];
@@ -85,6 +98,7 @@ int pebs_join_expect_machine(struct pebs_join *join, bool is_first)
 	uint32_t cpus = pebs_take_u32(&in) ?: number(pebs_stream_fact(join->in, "cpus_possible"));
 	int err = take_feature(join, PEBS_FEATURE_TRACING_DATA);
 
+	compare_nodes(join, is_first);
 	join->cpus_differ |= !is_first && cpus != join->most_cpus;
 	join->most_cpus = MAX(join->most_cpus, cpus);
 	if (err || !join->cpus_differ)
@@ -95,14 +109,20 @@ int pebs_join_expect_machine(struct pebs_join *join, bool is_first)
 /* The first recording's header sections stand for all, unless they could not hold every CPU. */
 static int take_features(struct pebs_join *join)
 {
-	int err = 0;
+	struct pebs_batch *features = join->out->features;
+	bool is_first = join->recordings <= 1;
+	int err = is_first ? 0 : take_feature(join, PEBS_FEATURE_TRACING_DATA);
 
-	if (join->recordings > 1) {
-		join->out->features[PEBS_FEATURE_SAMPLE_TIME].size = 0;
-		return take_feature(join, PEBS_FEATURE_TRACING_DATA);
-	}
-	for (unsigned int i = 0; !err && !join->cpus_differ && i < PEBS_STREAM_FEATURES; i++)
+	for (unsigned int i = 0; !err && is_first && !join->cpus_differ && i < PEBS_STREAM_FEATURES;
+	     i++)
 		err = take_feature(join, i);
+	if (!is_first) {
+		features[PEBS_FEATURE_SAMPLE_TIME].size = 0;
+		compare_nodes(join, false);
+	}
+	if (join->nodes_differ)
+		features[PEBS_FEATURE_NUMA_TOPOLOGY].size =
+			features[PEBS_FEATURE_MEM_TOPOLOGY].size = 0;
 	return err;
 }
 

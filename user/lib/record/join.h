@@ -43,7 +43,8 @@ struct pebs_join {
 	/* join-facts.c */
 	struct pebs_stream totals; /* holds only facts */
 	uint32_t most_cpus;	   /* of any machine, or 0 */
-	bool cpus_differ;
+	uint64_t nodes;		   /* a hash of which node has which memory */
+	bool cpus_differ, nodes_differ;
 	unsigned int partial; /* a bit for each total that some recording lacks */
 };
 

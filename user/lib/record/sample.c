@@ -10,9 +10,7 @@
 	(PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK | \
 	 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
-#define LATE_WORDS                                                              \
-	(PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP | \
-	 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE)
+#define PAGE_FIELDS (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
 
 static uint64_t default_period(const struct perf_event_attr *attr)
 {
@@ -41,6 +39,28 @@ static uint16_t trailer_id_offset(const struct perf_event_attr *attr)
 	return 0;
 }
 
+/* Places the fields after the period, as far as none of varying size comes before them. */
+static void place_tail(struct pebs_layout *layout)
+{
+	if (layout->fields & VARYING_BEFORE_WEIGHT) {
+		layout->needs_walk = layout->fields &
+				     (PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC | PAGE_FIELDS);
+		return;
+	}
+	layout->weight = place(layout, PERF_SAMPLE_WEIGHT_TYPE);
+	layout->data_src = place(layout, PERF_SAMPLE_DATA_SRC);
+	place(layout, PERF_SAMPLE_TRANSACTION);
+	if (layout->fields & PERF_SAMPLE_REGS_INTR) {
+		layout->needs_walk = layout->fields & PAGE_FIELDS;
+		return;
+	}
+	layout->phys_addr = place(layout, PERF_SAMPLE_PHYS_ADDR);
+	place(layout, PERF_SAMPLE_CGROUP);
+	layout->data_page_size = place(layout, PERF_SAMPLE_DATA_PAGE_SIZE);
+	place(layout, PERF_SAMPLE_CODE_PAGE_SIZE);
+	layout->fixed = !(layout->fields & PERF_SAMPLE_AUX);
+}
+
 void pebs_layout_init(struct pebs_layout *layout, const struct perf_event_attr *attr)
 {
 	uint16_t identifier;
@@ -65,15 +85,7 @@ void pebs_layout_init(struct pebs_layout *layout, const struct perf_event_attr *
 	place(layout, PERF_SAMPLE_STREAM_ID);
 	layout->cpu = place(layout, PERF_SAMPLE_CPU);
 	layout->period = place(layout, PERF_SAMPLE_PERIOD);
-	if (layout->fields & VARYING_BEFORE_WEIGHT) {
-		layout->needs_walk =
-			layout->fields & (PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC);
-		return;
-	}
-	layout->weight = place(layout, PERF_SAMPLE_WEIGHT_TYPE);
-	layout->data_src = place(layout, PERF_SAMPLE_DATA_SRC);
-	layout->min_size += __builtin_popcountll(layout->fields & LATE_WORDS) * sizeof(uint64_t);
-	layout->fixed = !(layout->fields & (PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_AUX));
+	place_tail(layout);
 }
 
 static bool both_have(const struct perf_event_attr *a, const struct perf_event_attr *b,

@@ -13,11 +13,12 @@ struct pebs_layout {
 	uint64_t default_period;
 	uint64_t weight_mask;
 	uint16_t ip, task, time, addr, id, cpu, period, weight, data_src;
+	uint16_t phys_addr, data_page_size;
 	uint16_t min_size;     /* a sample this long has room for all of the above */
 	uint16_t trailer_size; /* of other records */
 	uint16_t trailer_id;   /* where they keep the id, in bytes before their end */
 	bool fixed;	       /* no field varies in size, so min_size is all that a sample needs */
-	bool needs_walk;       /* weight or data_src comes after a field of varying size */
+	bool needs_walk;       /* one of the above comes after a field of varying size */
 };
 
 /* @attr must outlive @layout. */
@@ -36,7 +37,10 @@ static inline uint64_t pebs_sample_word(const struct perf_event_header *record, 
 	return offset ? *(const uint64_t *)((const char *)record + offset) : 0;
 }
 
-/* Fills the members from @fields to @data_src. The others, @event too, become undefined. */
+/*
+ * Fills the members from @fields to @data_src, @phys_addr and @data_page_size. The others, @event
+ * too, become undefined.
+ */
 static inline int pebs_sample_peek(const struct pebs_layout *layout,
 				   const struct perf_event_header *record,
 				   struct pebs_sample *sample)
@@ -59,6 +63,8 @@ static inline int pebs_sample_peek(const struct pebs_layout *layout,
 	sample->addr = pebs_sample_word(record, layout->addr);
 	sample->weight = pebs_sample_word(record, layout->weight) & layout->weight_mask;
 	sample->data_src = pebs_sample_word(record, layout->data_src);
+	sample->phys_addr = pebs_sample_word(record, layout->phys_addr);
+	sample->data_page_size = pebs_sample_word(record, layout->data_page_size);
 	return 0;
 }
 

@@ -44,6 +44,7 @@ NUMBER_OF(ip, line->ip)
 NUMBER_OF(dsoff, line->ip + line->map->to_offset)
 NUMBER_OF(symoff, line->place->symbol ? dsoff_of(line) - line->place->symbol_start : 0)
 NUMBER_OF(phys_addr, line->sample->phys_addr)
+NUMBER_OF(data_page_size, line->sample->data_page_size)
 NUMBER_OF(tsc, pebs_fields_tsc(line->sample))
 /* clang-format on */
 
@@ -96,6 +97,7 @@ static const struct pebs_field_value values[] = {
 	{ "dsoff", ADDRESS, .number = dsoff_of },
 	{ "callchain", .kind = STACK },
 	{ "phys_addr", ADDRESS, .number = phys_addr_of },
+	{ "data_page_size", COUNT, .number = data_page_size_of },
 	{ "tsc", COUNT, .number = tsc_of },
 	{ "srcline", NAME, .name = srcline_of },
 };

@@ -272,6 +272,15 @@ static void put_phys_addr(struct pebs_printer *printer, const struct pebs_line *
 	pebs_text_address(&printer->text, line->sample->phys_addr);
 }
 
+static void put_data_page_size(struct pebs_printer *printer, const struct pebs_line *line)
+{
+	char size[PEBS_CELL_TEXT];
+
+	pebs_keys_spell_page_size(size, line->sample->data_page_size);
+	pebs_text_word(&printer->text, " ");
+	pebs_text_word(&printer->text, size);
+}
+
 static void put_srcline(struct pebs_printer *printer, const struct pebs_line *line)
 {
 	pebs_text_word(&printer->text, "\n  ");
@@ -351,7 +360,8 @@ const struct pebs_field pebs_fields[] = {
 	  .is_in = pebs_fields_has_brstack },
 	{ "brstacksym", PERF_SAMPLE_BRANCH_STACK, RECORD | TASK,
 	  .put = pebs_fields_put_brstacksym },
-	{ "phys_addr", PERF_SAMPLE_PHYS_ADDR, RECORD, .put = put_phys_addr },
+	{ "phys_addr", PERF_SAMPLE_PHYS_ADDR, 0, .put = put_phys_addr },
+	{ "data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE, 0, .put = put_data_page_size },
 	{ "tsc", PERF_SAMPLE_RAW, DEFAULT | RECORD, .put = pebs_fields_put_tsc,
 	  .is_in = pebs_fields_has_tsc },
 	{ "raw", PERF_SAMPLE_RAW, RECORD | PEBS_FIELD_USES_RAW_RECORD, .put = pebs_fields_put_raw,

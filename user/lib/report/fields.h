@@ -14,7 +14,7 @@
 #define PEBS_FIELD_USES_SYMBOL	   (1U << 1)
 #define PEBS_FIELD_USES_LINE	   (1U << 2)
 #define PEBS_FIELD_USES_TASK	   (1U << 3) /* the maps of the sample's task */
-#define PEBS_FIELD_USES_RECORD	   (1U << 4) /* the members of a sample after @data_src */
+#define PEBS_FIELD_USES_RECORD	   (1U << 4) /* more of it than pebs_sample_peek() gives */
 #define PEBS_FIELD_USES_RAW_RECORD (1U << 5) /* a capture needs PEBS_CAPTURE_RAW_RECORD */
 /* It describes an IP, and is printed for each frame of a call stack. */
 #define PEBS_FIELD_OF_CODE (1U << 6)

@@ -34,7 +34,7 @@ int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *s
 	if (!made)
 		return pebs_no_memory();
 	err = pebs_keys_parse(&made->rows.keys, keys ?: "sym");
-	made->rows.keeps_memory = made->rows.keys.any & PEBS_KEY_USES_MEMORY;
+	made->rows.keeps_memory = made->rows.keys.any & PEBS_KEY_OF_MEMORY;
 	err = err ?: pebs_memo_init(&made->shortcuts);
 	err = err ?: open_decoder(made, stream, options);
 	if (err) {

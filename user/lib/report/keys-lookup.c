@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Looks up as much of each sample as its keys use. */
+#include "record/nodes.h"
 #include "report/keys.h"
 
 int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *decoder,
@@ -32,6 +33,8 @@ int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *deco
 		if (!named->names.level)
 			return -ENOMEM;
 	}
+	if (uses & PEBS_KEY_USES_NODE)
+		named->node = pebs_nodes_find(decoder->stream, sample->phys_addr);
 	if (!(uses & PEBS_KEY_USES_DATA))
 		return 0;
 	return pebs_decoder_name_data(decoder, sample, uses & PEBS_KEY_USES_OBJECT, &named->names);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "record/nodes.h"
 #include "report/keys.h"
 #include "report/names.h"
 #include "report/needs.h"
@@ -95,11 +96,44 @@ static struct pebs_cell data_cell(const struct pebs_named_sample *named)
 	return (struct pebs_cell){ .name = names->mapping ?: unknown };
 }
 
+/* The start of the block of @size bytes, a power of two, that holds @address. */
+static struct pebs_cell block_cell(uint64_t address, uint64_t size)
+{
+	return address ? (struct pebs_cell){ .number = address & -size } : not_available;
+}
+
+static uint64_t page_size_of(const struct pebs_sample *sample)
+{
+	uint64_t size = sample->data_page_size;
+
+	return size > PAGE_BYTES && !(size & (size - 1)) ? size : PAGE_BYTES;
+}
+
 static struct pebs_cell page_cell(const struct pebs_named_sample *named)
 {
-	if (!named->sample->addr)
+	return block_cell(named->sample->addr, page_size_of(named->sample));
+}
+
+static struct pebs_cell phys_page_cell(const struct pebs_named_sample *named)
+{
+	return block_cell(named->sample->phys_addr, page_size_of(named->sample));
+}
+
+static struct pebs_cell phys_addr_cell(const struct pebs_named_sample *named)
+{
+	return block_cell(named->sample->phys_addr, 1);
+}
+
+static struct pebs_cell page_size_cell(const struct pebs_named_sample *named)
+{
+	return (struct pebs_cell){ .number = named->sample->data_page_size };
+}
+
+static struct pebs_cell node_cell(const struct pebs_named_sample *named)
+{
+	if (named->node == PEBS_UNKNOWN_NODE)
 		return not_available;
-	return (struct pebs_cell){ .number = named->sample->addr / PAGE_BYTES * PAGE_BYTES };
+	return (struct pebs_cell){ .number = named->node };
 }
 
 static struct pebs_cell level_cell(const struct pebs_named_sample *named)
@@ -109,10 +143,7 @@ static struct pebs_cell level_cell(const struct pebs_named_sample *named)
 
 static struct pebs_cell cacheline_cell(const struct pebs_named_sample *named)
 {
-	if (!named->sample->addr)
-		return not_available;
-	return (struct pebs_cell){ .number = named->sample->addr / CACHE_LINE_BYTES *
-					     CACHE_LINE_BYTES };
+	return block_cell(named->sample->addr, CACHE_LINE_BYTES);
 }
 
 static struct pebs_cell alloc_cell(const struct pebs_named_sample *named)
@@ -213,8 +244,27 @@ static void spell_mapping(char text[PEBS_CELL_TEXT], const struct pebs_cell *cel
 	snprintf(text, PEBS_CELL_TEXT, "%.255s@0x%" PRIx64, cell->within, cell->number);
 }
 
+void pebs_keys_spell_page_size(char text[PEBS_CELL_TEXT], uint64_t size)
+{
+	const char *unit = "BKMG";
+
+	for (; size >= 1024 && unit[1]; unit++)
+		size /= 1024;
+	if (size)
+		snprintf(text, PEBS_CELL_TEXT, "%" PRIu64 "%c", size, *unit);
+	else
+		snprintf(text, PEBS_CELL_TEXT, "%s", not_available.name);
+}
+
+static void spell_page_size(char text[PEBS_CELL_TEXT], const struct pebs_cell *cell)
+{
+	pebs_keys_spell_page_size(text, cell->number);
+}
+
 #define OF_CODE	       (PEBS_KEY_OF_PLACE | PEBS_KEY_USES_SYMBOL)
-#define OF_OBJECT      (PEBS_KEY_USES_DATA | PEBS_KEY_USES_OBJECT)
+#define OF_MEMORY      PEBS_KEY_OF_MEMORY
+#define OF_DATA	       (OF_MEMORY | PEBS_KEY_USES_DATA)
+#define OF_OBJECT      (OF_DATA | PEBS_KEY_USES_OBJECT)
 #define OF_BRANCH      (PEBS_KEY_OF_BRANCH | PEBS_KEY_USES_RECORD)
 #define OF_BRANCH_CODE (OF_BRANCH | PEBS_KEY_USES_SYMBOL)
 #define BRANCHES       PERF_SAMPLE_BRANCH_STACK
@@ -230,14 +280,17 @@ static const struct pebs_key table[] = {
 	{ "tid", PERF_SAMPLE_TID, 0, tid_cell, spell_id },
 	{ "cpu", PERF_SAMPLE_CPU, 0, cpu_cell, spell_id },
 	{ "ip", 0, 0, ip_cell, spell_address },
-	{ "data", PERF_SAMPLE_ADDR, PEBS_KEY_USES_DATA | PEBS_KEY_IS_VARIABLE, data_cell,
-	  spell_mapping },
-	{ "page", PERF_SAMPLE_ADDR, PEBS_KEY_USES_DATA, page_cell, spell_address },
-	{ "level", PERF_SAMPLE_DATA_SRC, PEBS_KEY_USES_LEVEL, level_cell, NULL },
-	{ "cacheline", PERF_SAMPLE_ADDR, PEBS_KEY_USES_DATA, cacheline_cell, spell_address },
+	{ "data", PERF_SAMPLE_ADDR, OF_DATA | PEBS_KEY_IS_VARIABLE, data_cell, spell_mapping },
+	{ "page", PERF_SAMPLE_ADDR, OF_DATA, page_cell, spell_address },
+	{ "level", PERF_SAMPLE_DATA_SRC, OF_MEMORY | PEBS_KEY_USES_LEVEL, level_cell, NULL },
+	{ "cacheline", PERF_SAMPLE_ADDR, OF_DATA, cacheline_cell, spell_address },
 	{ "alloc", PERF_SAMPLE_ADDR, OF_OBJECT, alloc_cell, spell_mapping },
 	{ "type", PERF_SAMPLE_ADDR, OF_OBJECT, type_cell, NULL },
 	{ "field", PERF_SAMPLE_ADDR, OF_OBJECT, field_cell, spell_code },
+	{ "node", PERF_SAMPLE_PHYS_ADDR, OF_MEMORY | PEBS_KEY_USES_NODE, node_cell, spell_id },
+	{ "phys-page", PERF_SAMPLE_PHYS_ADDR, OF_MEMORY, phys_page_cell, spell_address },
+	{ "phys-addr", PERF_SAMPLE_PHYS_ADDR, OF_MEMORY, phys_addr_cell, spell_address },
+	{ "page-size", PERF_SAMPLE_DATA_PAGE_SIZE, OF_MEMORY, page_size_cell, spell_page_size },
 	{ "symbol_from", BRANCHES, OF_BRANCH_CODE, from_cell, spell_code },
 	{ "symbol_to", BRANCHES, OF_BRANCH_CODE, to_cell, spell_code },
 	{ "dso_from", BRANCHES, OF_BRANCH, dso_from_cell, NULL },
@@ -249,12 +302,20 @@ static const struct pebs_key table[] = {
 };
 
 static const struct pebs_alias aliases[] = {
-	{ "symbol", "sym" },	    { "srcline", "line" },
-	{ "tgid", "pid" },	    { "mem", "level" },
-	{ "symbol_daddr", "data" }, { "dcacheline", "cacheline" },
-	{ "typeoff", "field" },	    { "from", "symbol_from" },
-	{ "to", "symbol_to" },	    { "sym_from", "symbol_from" },
-	{ "sym_to", "symbol_to" },  {},
+	{ "symbol", "sym" },
+	{ "srcline", "line" },
+	{ "tgid", "pid" },
+	{ "mem", "level" },
+	{ "symbol_daddr", "data" },
+	{ "dcacheline", "cacheline" },
+	{ "typeoff", "field" },
+	{ "from", "symbol_from" },
+	{ "to", "symbol_to" },
+	{ "sym_from", "symbol_from" },
+	{ "sym_to", "symbol_to" },
+	{ "phys_daddr", "phys-addr" },
+	{ "data_page_size", "page-size" },
+	{},
 };
 
 const char *pebs_keys_name(size_t index)
@@ -299,7 +360,7 @@ int pebs_keys_check(const struct pebs_keys *keys, const struct pebs_stream *stre
 		if (key->needs && !pebs_needs_are_met(stream, key->needs))
 			return pebs_needs_explain(key->name, key->needs);
 	}
-	return 0;
+	return keys->any & PEBS_KEY_USES_NODE ? pebs_nodes_check(stream) : 0;
 }
 
 const char *pebs_keys_spell(char text[PEBS_CELL_TEXT], const struct pebs_key *key,

@@ -15,9 +15,11 @@
 #define PEBS_KEY_USES_LEVEL  (1U << 3)
 #define PEBS_KEY_USES_DATA   (1U << 4)
 #define PEBS_KEY_USES_STACK  (1U << 5)
-#define PEBS_KEY_USES_RECORD (1U << 6) /* the members of a sample after @data_src */
+#define PEBS_KEY_USES_RECORD (1U << 6) /* more of it than pebs_sample_peek() gives */
 #define PEBS_KEY_USES_OBJECT (1U << 7) /* only with _DATA */
-#define PEBS_KEY_USES_MEMORY (PEBS_KEY_USES_LEVEL | PEBS_KEY_USES_DATA)
+#define PEBS_KEY_USES_NODE   (1U << 15)
+/* It describes a memory access, so rows keep their latencies. */
+#define PEBS_KEY_OF_MEMORY (1U << 16)
 /* Its value depends only on the event and the place in a DSO. */
 #define PEBS_KEY_OF_PLACE (1U << 8)
 /* What the key is, where a histogram treats that specially. */
@@ -40,6 +42,7 @@ struct pebs_named_sample {
 	const struct pebs_stack *stack;
 	const struct pebs_branch *branch;
 	bool is_inlined; /* @place is that of an inlined function in @stack */
+	uint32_t node;
 	struct pebs_names names;
 };
 
@@ -64,6 +67,9 @@ struct pebs_keys {
 	size_t count;
 	unsigned int any, all; /* the flags that some, and that all of them have */
 };
+
+/* As perf does: "4K", "2M", or "N/A" for 0. */
+void pebs_keys_spell_page_size(char text[PEBS_CELL_TEXT], uint64_t size);
 
 /* Takes a comma-separated list. */
 int pebs_keys_parse(struct pebs_keys *keys, const char *list);
