@@ -5,11 +5,16 @@
 
 #include "record/types.h"
 
-#define PEBS_PERF_MAGIC	     "PERFILE2"
-#define PEBS_PERF_MAGIC_SIZE 8
-/* perf refuses an attr that is larger than its own, so we write that of perf 6.1. */
-#define PEBS_PERF_ATTR_SIZE    128
+#define PEBS_PERF_MAGIC	       "PERFILE2"
+#define PEBS_PERF_MAGIC_SIZE   8
 #define PEBS_PERF_FEATURE_BITS 256
+
+/* perf refuses an attr longer than its own: write Linux 6.1's, or this system's if older. */
+#ifdef PERF_ATTR_SIZE_VER7
+#define PEBS_PERF_ATTR_SIZE PERF_ATTR_SIZE_VER7
+#else
+#define PEBS_PERF_ATTR_SIZE PERF_ATTR_SIZE_VER6
+#endif
 
 struct pebs_section {
 	uint64_t offset, size;
