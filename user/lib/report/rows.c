@@ -51,16 +51,20 @@ static int add_row(struct pebs_rows *rows, const struct cells *cells,
 				 "the histogram has over %u rows; use fewer or coarser keys",
 				 PEBS_MAX_ROWS);
 	if (pebs_array_reserve(&rows->sums, index + 1) ||
+	    pebs_array_reserve(&rows->list, index + 1) ||
 	    (rows->keeps_ranks && pebs_array_reserve(&rows->ranks, index + 1)) ||
 	    (rows->keeps_memory && pebs_array_reserve(&rows->memory, index + 1)))
 		return -ENOMEM;
-	entry = malloc(sizeof(*entry) + cells->size);
+	entry = malloc(offsetof(struct pebs_row_entry, cell) + cells->size);
 	if (!entry || pebs_hash_add(&rows->entries, cells->hash, entry)) {
 		free(entry);
 		return pebs_no_memory();
 	}
-	*entry = (struct pebs_row_entry){ index, named->sample->event, named->map->dso,
-					  inlined_of(rows, named) };
+	entry->index = index;
+	entry->event = named->sample->event;
+	entry->dso = named->map->dso;
+	entry->inlined = inlined_of(rows, named);
+	rows->list.at[rows->count++] = entry;
 	memcpy(entry->cell, cells->at, cells->size);
 	rows->sums.at[rows->sums.count++] = (struct pebs_sum){ 0 };
 	if (rows->keeps_ranks)
@@ -120,6 +124,13 @@ int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named)
 	if (!rows->keeps_memory)
 		return index;
 	return count_memory(rows, &rows->memory.at[index], named) ?: index;
+}
+
+void pebs_rows_get(const struct pebs_rows *rows, size_t index, struct pebs_row_entry *entry)
+{
+	memcpy(entry, rows->list.at[index],
+	       offsetof(struct pebs_row_entry, cell) + rows->keys.count * sizeof(entry->cell[0]));
+	entry->sum = rows->sums.at[index];
 }
 
 unsigned int pebs_rows_events(const struct pebs_rows *rows)
@@ -184,6 +195,7 @@ void pebs_rows_free(struct pebs_rows *rows)
 	for (size_t i = 0; i < rows->memory.count; i++)
 		free(rows->memory.at[i].latency.buckets.at);
 	free(rows->memory.at);
+	free(rows->list.at);
 	free(rows->sums.at);
 	free(rows->ranks.at);
 	free(rows->event_sums.at);

@@ -18,8 +18,9 @@ struct pebs_row_entry {
 	uint32_t index;
 	uint32_t event;		    /* of its first sample */
 	const struct pebs_dso *dso; /* likewise */
-	const char *inlined;	 /* with the key line: the inlined function that has it, or NULL */
-	struct pebs_cell cell[]; /* one for each key */
+	const char *inlined; /* with the key line: the inlined function that has it, or NULL */
+	struct pebs_sum sum;
+	struct pebs_cell cell[PEBS_MAX_KEYS]; /* one for each key */
 };
 
 /* What a row is sorted by, where that is not its own samples. */
@@ -35,6 +36,8 @@ struct pebs_rows {
 	/* If not 0: past this many rows, new addresses without a symbol share one for each DSO. */
 	size_t max_unnamed;
 
+	size_t count;
+	PEBS_ARRAY(struct pebs_row_entry *) list;
 	struct pebs_hash entries;		   /* by their cells */
 	PEBS_ARRAY(struct pebs_sum) sums;	   /* by an entry's index */
 	PEBS_ARRAY(struct pebs_row_memory) memory; /* likewise, with @keeps_memory */
@@ -61,6 +64,9 @@ int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named)
 
 /* Gives the index of that row too, and makes it if need be, but counts nothing. */
 int pebs_rows_find(struct pebs_rows *rows, const struct pebs_named_sample *named);
+
+/* Describes the row of an @index below @rows->count. */
+void pebs_rows_get(const struct pebs_rows *rows, size_t index, struct pebs_row_entry *entry);
 
 /* Adds @weight to a row's rank, unless the sample that was added last has done so already. */
 static inline void pebs_rows_rank(struct pebs_rows *rows, uint32_t index, uint64_t weight)
