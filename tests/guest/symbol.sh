@@ -14,15 +14,15 @@ test_memory_profiles_name_the_array_and_its_levels() {
 	dumper -d -e mem-loads:u -c 1008 -o data -- landmarks 300 >addresses
 	histogram --format tsv --by data,level data >levels
 	for row in L1:5 L2:14 L3:50 '(Local )?RAM:200'; do
-		assert_grep "^lines	${row%:*} hit	[0-9]+	[0-9.]+	${row#*:}.0(	${row#*:}){3}	landmarks$" \
+		assert_grep "^lines	${row%:*} hit	[0-9]+	[0-9.]+	${row#*:}.0(	${row#*:}){3}	landmarks	[0-9]+$" \
 			levels
 	done
 
 	start=$(sed -n 's/^lines=//p' addresses)
 	histogram --format tsv --by page data >pages
-	assert_grep "^$start	.*	200	lines$" pages
-	assert_eq "$(grep -c '	lines$' pages)" 16 "the array's pages"
-	assert_grep '	\[stack\]$' pages
+	assert_grep "^$start	.*	200	lines	[0-9]+$" pages
+	assert_eq "$(grep -cE '	lines	[0-9]+$' pages)" 16 "the array's pages"
+	assert_grep '	\[stack\]	[0-9]+$' pages
 }
 
 # Reading a file of the host takes the modules of 9p and virtio.
