@@ -5,6 +5,9 @@
 
 #define OUTPUT_PORT   0x3f8
 #define MESSAGE_PORT  0x2f8
+#define LINE_CONTROL  3
+#define DIVISOR_LATCH 0x80 /* the first two registers are the divisor of 115,200 baud */
+#define EIGHT_BITS    0x03 /* with no parity and one stop bit */
 #define LINE_STATUS   5
 #define READY_TO_SEND 0x20
 #define EXIT_PORT     0xf4 /* QEMU's isa-debug-exit, which ends with twice the value plus one */
@@ -108,6 +111,14 @@ static u8 in(u16 port)
 	return byte;
 }
 
+static void set_up_port(u16 port)
+{
+	out(port + LINE_CONTROL, DIVISOR_LATCH);
+	out(port, 1);
+	out(port + 1, 0);
+	out(port + LINE_CONTROL, EIGHT_BITS);
+}
+
 static void send(u16 port, u8 byte)
 {
 	while (!(in(port + LINE_STATUS) & READY_TO_SEND))
@@ -121,12 +132,17 @@ void boot_write(const void *bytes, u64 size)
 		send(OUTPUT_PORT, ((const u8 *)bytes)[i]);
 }
 
+void boot_say(const char *line)
+{
+	while (*line)
+		send(MESSAGE_PORT, *line++);
+	send(MESSAGE_PORT, '\n');
+}
+
 void boot_exit(const char *why)
 {
-	for (const char *at = why; at && *at; at++)
-		send(MESSAGE_PORT, *at);
 	if (why)
-		send(MESSAGE_PORT, '\n');
+		boot_say(why);
 	out(EXIT_PORT, why ? 2 : 1);
 	for (;;)
 		asm volatile("hlt");
@@ -170,6 +186,8 @@ void boot_main(const struct multiboot_info *info)
 		end++;
 	if (end > path && end[-1] == ' ')
 		end[-1] = '\0';
+	set_up_port(OUTPUT_PORT);
+	set_up_port(MESSAGE_PORT);
 	catch_nmis();
 	boot_exit(program_main(path));
 }

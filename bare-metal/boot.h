@@ -14,10 +14,13 @@ extern const u8 image_build_id[20];
 /* To the first serial port. */
 void boot_write(const void *bytes, u64 size);
 
+/* To the second. */
+void boot_say(const char *line);
+
 /* Gives the one free huge page, at an address where it is mapped twice in a row. */
 void *boot_map_twice(void);
 
-/* Prints @why to the second serial port, and turns the machine off. NULL is success. */
+/* Says @why, and turns the machine off. NULL is success. */
 __attribute__((noreturn)) void boot_exit(const char *why);
 
 /* The program's: @path is that of its own file. Returns as for boot_exit(). */

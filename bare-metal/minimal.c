@@ -8,6 +8,10 @@
  *
  * It runs in ring 0 of 64-bit mode, and assumes that nothing else uses the PMU. docs/porting.md
  * says where Intel's manual describes each register, and what a full driver adds.
+ *
+ * Its user calls pebs_probe(), pebs_start() and pebs_stop(), and pebs_nmi() in every NMI. The user
+ * supplies pebs_deliver(), which gets each batch of records and walks it with pebs_decode().
+ * minimal.h declares these, PEBS_PERIOD, and two structs that only hold what is assigned here.
  */
 #include "minimal.h"
 
@@ -194,6 +198,7 @@ void pebs_start(void)
 	/* Retired instructions. Counter 1 takes them on every big core from Nehalem on. */
 	pebs.code = pebs.format < FIRST_ADAPTIVE_FORMAT ? 0x01c0 : 0x00c0;
 	set_up_event(1, pebs.code, PEBS_PERIOD);
+	/* Further events go here: all that follows serves each counter in pebs.counters. */
 
 	wrmsr(IA32_PERF_GLOBAL_STATUS_RESET, pebs.counters | STATUS_THRESHOLD);
 	wrmsr(IA32_PEBS_ENABLE, pebs.counters);
@@ -202,7 +207,10 @@ void pebs_start(void)
 	wrmsr(IA32_PERF_GLOBAL_CTRL, pebs.counters);
 }
 
-/* 5. A record. Events that hit on one instruction share it, so it may name several counters. */
+/*
+ * 5. A record, and its bytes. Events that hit on one instruction share it, so it may name several
+ * counters. Before format 3 one of them may only have overflowed, so it is then nobody's sample.
+ */
 u64 pebs_decode(const void *record, struct pebs_sample *sample)
 {
 	const struct adaptive_record *adaptive = record;
@@ -216,6 +224,8 @@ u64 pebs_decode(const void *record, struct pebs_sample *sample)
 	}
 	sample->ip = pebs.format >= 2 ? fixed->ip : fixed->next_ip;
 	sample->counters = fixed->counters & pebs.counters;
+	if (pebs.format < 3 && sample->counters & (sample->counters - 1))
+		sample->counters = 0;
 	sample->address = fixed->address;
 	return record_size;
 }

@@ -16,7 +16,7 @@ struct pebs_state {
 
 struct pebs_sample {
 	u64 ip, address;
-	u64 counters; /* a bit for each that it is a sample of */
+	u64 counters; /* a bit for each that it is a sample of; none if that is unknown */
 };
 
 extern struct pebs_state pebs;

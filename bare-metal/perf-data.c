@@ -117,6 +117,8 @@ const char *program_main(const char *path)
 	pebs_start();
 	split3(40);
 	pebs_stop();
+	if (pebs.counters != config.counters)
+		return "perf-data.c describes only the event on counter 1";
 
 	write_event();
 	write_task(path);

@@ -13,7 +13,10 @@ bare-metal: ## Boot the minimal driver on the PMU model, and print a histogram; 
 	$(Q)grep '# demo$$' mk/packages/test.txt | scripts/need-packages mk/packages/build.txt -
 	$(Q)$(MAKE) -s -j"$$(nproc)" say= user build/machine/pmu-model.so bare-metal-images
 	$(Q)bare-metal/run build/bare-metal/text.elf '$(CHIP)' >build/bare-metal/samples.txt
-	$(Q)build/bin/histogram build/bare-metal/samples.txt build/bare-metal/text.elf
+	$(Q)cd build/bare-metal && for counter in $$(cut -d: -f1 samples.txt | sort -u); do \
+		printf '\nCounter %s: ' $$counter; grep "^$$counter:" samples.txt >counter.txt; \
+		../bin/histogram counter.txt text.elf || exit; \
+	done
 
 bare-metal-images: $(BARE_METAL_IMAGES)
 

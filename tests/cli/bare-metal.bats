@@ -29,6 +29,31 @@ counts() {
 	done
 }
 
+# build_edited SED_SCRIPT: builds a copy of the driver here.
+build_edited() {
+	cp -r "$ROOT"/{Makefile,mk,bare-metal} .
+	ln -s "$ROOT/tests" .
+	sed -i "$1" bare-metal/minimal.c
+	MAKEFLAGS='' make -s build/bare-metal/text.elf
+}
+
+@test "the model takes ring 0 for the kernel, though its addresses are low" {
+	build_edited 's/ | SELECT_KERNEL//'
+	run -0 "$ROOT/bare-metal/run" build/bare-metal/text.elf
+	[[ $output == '' ]]
+}
+
+@test "the page's line adds a second event, with samples of its own" {
+	grep '^set_up_event(' "$ROOT/docs/porting.md" >line.c
+	build_edited '/Further events go here/r line.c'
+	for chip in skylake icelake; do
+		"$ROOT/bare-metal/run" build/bare-metal/text.elf $chip >samples.txt
+		grep '^1:' samples.txt >instructions.txt
+		counts instructions.txt build/bare-metal/text.elf | is_split3
+		grep -c '^0:' samples.txt | grep -x 799
+	done
+}
+
 @test "late records and late interrupts cost it nothing" {
 	boot text skylake,late_records=50,skid=300 >samples.txt
 	counts samples.txt "$IMAGES/text.elf" | is_split3
