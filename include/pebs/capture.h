@@ -77,7 +77,7 @@ struct pebs_capture_stats {
 	uint32_t source;  /* PEBS_SOURCE_DRIVER or PEBS_SOURCE_PERF */
 	uint32_t nr_cpus; /* that are sampled */
 	uint64_t samples;
-	uint64_t lost;	     /* the sum of the next three */
+	uint64_t lost;	     /* the sum of the next three and @dropped */
 	uint64_t ring_full;  /* the reader was too slow */
 	uint64_t ambiguous;  /* the record did not tell which event caused it */
 	uint64_t malformed;  /* the record made no sense */
@@ -89,6 +89,7 @@ struct pebs_capture_stats {
 	uint64_t throttled_ns;
 	uint64_t paused_ns; /* for any cause, throttling included, summed over the CPUs */
 	uint64_t duration_ns;
+	uint64_t dropped; /* by perf in the kernel, although the ring had room */
 };
 
 int pebs_capture_stats(struct pebs_stream *stream, struct pebs_capture_stats *stats);

@@ -4,6 +4,7 @@
 # shellcheck disable=SC2016 # the commands expand their own variables
 
 load common
+load file
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -102,7 +103,7 @@ await() {
 		taskset -c "$(cut -d" " -f39 /proc/$$/stat)" sh -c "for i in \$(seq 300); do /bin/true; done"
 		kill -CONT $PPID'
 	grep -q 'records of maps and tasks were lost' log
-	grep -Eq ' samples, 0 lost, [0-9]+ map records lost' log
+	grep -Eq " samples, $NO_LOSS, [0-9]+ map records lost" log
 }
 
 @test "every reader tells of lost maps, also where the recorder was killed" {

@@ -28,12 +28,45 @@ perf_counts() {
 		awk '{ print $2 "\t" $3 }' | spinners | sort
 }
 
+# Under load some kernels drop a few of perf's samples although the ring has room. That is the one
+# loss that a test of a live capture allows. NO_LOSS matches a summary with no other.
+NO_LOSS='(0 lost|[0-9]+ lost \([0-9]+ dropped by the kernel\))'
+export NO_LOSS
+
+# lost_only_to_kernel: the test's recordings and logs tell of such a loss, and of no other.
+lost_only_to_kernel() {
+	local file found=1 stats
+
+	for file in "$BATS_TEST_TMPDIR"/* "$BATS_FILE_TMPDIR"/*; do
+		[[ -f $file ]] || continue
+		if grep -aEq 'lost_(ring_full|ambiguous|malformed)=|[0-9] ring full' "$file"; then
+			return 1
+		elif grep -aEq 'lost_dropped=|[0-9] dropped by the kernel' "$file"; then
+			found=0
+		elif stats=$(perf report --stats -i "$file" 2>/dev/null); then
+			[[ $stats != *' LOST events'* ]] || return 1
+			[[ $stats != *' LOST_SAMPLES events'* ]] || found=0
+		fi
+	done
+	return "$found"
+}
+
+# forgive_drops FILE: removes a reader's note of that loss from FILE.
+forgive_drops() {
+	local note=': the recording lost [0-9]* samples\?$'
+
+	if grep -q "$note" "$1" && lost_only_to_kernel; then
+		sed -i "/$note/d" "$1"
+	fi
+}
+
 # quietly COMMAND...: the command succeeds with nothing on standard error.
 quietly() {
 	local errors=$BATS_TEST_TMPDIR/quietly status=0
 
 	"$@" 2>"$errors" || status=$?
 	cat "$errors" >&2
+	forgive_drops "$errors"
 	[[ $status == 0 && ! -s $errors ]]
 }
 
@@ -44,6 +77,7 @@ warns() {
 
 	"$@" 2>"$errors" || return
 	cat "$errors" >&2
+	grep -Eq -- "$pattern" <<<'the recording lost 1 sample' || forgive_drops "$errors"
 	[[ $(wc -l <"$errors") == 1 ]] && grep -Eq -- "$pattern" "$errors"
 }
 

@@ -91,10 +91,11 @@ static void a_process_can_sample_itself(void **state)
 {
 	struct pebs_capture_stats stats = { .size = sizeof(stats) };
 	size_t files = open_files();
+	uint64_t inside = sample_own_faults(0, &stats);
 
 	(void)state;
-	assert_int_equal(sample_own_faults(0, &stats), PAGES);
-	assert_int_equal(stats.lost, 0);
+	assert_in_range(inside, PAGES - stats.dropped, PAGES);
+	assert_int_equal(stats.lost, stats.dropped);
 	assert_int_equal(open_files(), files);
 }
 

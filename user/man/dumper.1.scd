@@ -206,6 +206,10 @@ These appear in it when they happen, and the recording keeps them:
 *malformed*
 	The hardware wrote a record that makes no sense. Please report it.
 
+*dropped by the kernel*
+	perf counted these as lost although the ring had room, as some kernels do
+	under load.
+
 *missed*
 	The hardware buffer filled before its interrupt was served, so these samples
 	were never taken.

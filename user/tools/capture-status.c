@@ -138,6 +138,7 @@ static void append_losses(struct line *line, const struct pebs_capture_stats *st
 		{ stats->ring_full, "ring full" },
 		{ stats->ambiguous, "ambiguous" },
 		{ stats->malformed, "malformed" },
+		{ stats->dropped, "dropped by the kernel" },
 	};
 	const char *separator = " (";
 

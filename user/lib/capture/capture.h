@@ -27,6 +27,7 @@ struct pebs_source_ops;
 /* One CPU's ring. */
 struct pebs_cpu_ring {
 	struct pebs_ring reader;
+	size_t peak; /* the most bytes that a ring of samples has held */
 	int cpu;
 	bool sideband;
 };

@@ -83,7 +83,7 @@ int pebs_facts_count(struct pebs_capture *capture, struct pebs_capture_stats *st
 		return 0;
 	stats->duration_ns = (capture->ended ?: pebs_time_ns(CLOCK_MONOTONIC)) - capture->started;
 	err = capture->source->count(capture, stats);
-	stats->lost = stats->ring_full + stats->ambiguous + stats->malformed;
+	stats->lost = stats->ring_full + stats->ambiguous + stats->malformed + stats->dropped;
 	return err;
 }
 
@@ -102,6 +102,7 @@ int pebs_facts_record_totals(struct pebs_capture *capture)
 		{ "lost_ring_full", stats->ring_full, false },
 		{ "lost_ambiguous", stats->ambiguous, false },
 		{ "lost_malformed", stats->malformed, false },
+		{ "lost_dropped", stats->dropped, false },
 		{ "lost_maps", stats->lost_maps, false },
 		{ "buffer_full", stats->gaps, false },
 		{ "missed", stats->missed, false },

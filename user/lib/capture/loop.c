@@ -220,12 +220,24 @@ static int advance(struct pebs_capture *capture)
 	}
 }
 
+/* A ring is at its fullest just before the reader makes room. */
+static int next_in_ring(struct pebs_cpu_ring *ring, const void **records, size_t *bytes)
+{
+	const struct perf_event_mmap_page *page = ring->reader.page;
+	uint64_t head;
+
+	if (!page)
+		return 0;
+	head = __atomic_load_n(&page->data_head, __ATOMIC_RELAXED);
+	ring->peak = MAX(ring->peak, head - page->data_tail);
+	return pebs_ring_next(&ring->reader, records, bytes);
+}
+
 /* Returns 1, or 0 once the rings that are due have been emptied. */
 static int next_samples(struct pebs_capture *capture, const void **records, size_t *bytes)
 {
 	while (capture->due.count) {
-		struct pebs_ring *ring = &capture->due.at[capture->due.count - 1]->reader;
-		int result = ring->page ? pebs_ring_next(ring, records, bytes) : 0;
+		int result = next_in_ring(capture->due.at[capture->due.count - 1], records, bytes);
 
 		if (result > 0 && capture->source->adapt)
 			return capture->source->adapt(capture, records, bytes) ?: 1;

@@ -3,21 +3,37 @@
 #include "capture/perf-tally.h"
 #include "capture/sideband.h"
 
-int pebs_perf_tally_losses(struct pebs_capture *capture, struct pebs_perf_ring *ring,
-			   uint64_t *total)
+#define MAX_SAMPLE_WITHOUT_STACK 4096
+
+/* A ring reports an overflow with its next record, so the last one shows only in how full it got.
+ */
+static bool has_overflowed(const struct pebs_capture *capture, const struct pebs_perf_ring *ring)
 {
+	size_t sample = MAX_SAMPLE_WITHOUT_STACK + capture->common.sample_stack_user;
+
+	return ring->overflow_time || ring->base.peak + sample > ring->pages * PAGE_BYTES;
+}
+
+int pebs_perf_tally_losses(struct pebs_capture *capture, struct pebs_perf_ring *ring,
+			   struct pebs_perf_losses *total)
+{
+	bool is_full = has_overflowed(capture, ring);
 	int err = pebs_perf_ring_read(ring);
 
 	for (size_t i = 0; i < ring->events.count && !err; i++) {
 		struct pebs_perf_ring_event *event = &ring->events.at[i];
 		struct pebs_side side = {
 			.type = PERF_RECORD_LOST_SAMPLES,
-			.misc = SIMPLE_PEBS_LOST_RING_FULL << SIMPLE_PEBS_CAUSE_SHIFT,
+			.misc = is_full ? SIMPLE_PEBS_LOST_RING_FULL << SIMPLE_PEBS_CAUSE_SHIFT : 0,
+			/* With neither a cause nor a task, readers would take it for a full ring.
+			 */
+			.pid = is_full ? 0 : UINT32_MAX,
+			.tid = is_full ? 0 : UINT32_MAX,
 			.sample_id = { .id = event->label + 1, .cpu = ring->base.cpu },
 			.lost.count = event->lost - event->reported,
 		};
 
-		*total += side.lost.count;
+		*(is_full ? &total->ring_full : &total->dropped) += side.lost.count;
 		event->reported = event->lost;
 		if (side.lost.count)
 			err = pebs_capture_put(capture, &side,

@@ -6,12 +6,17 @@
 #include "capture/perf-ring.h"
 #include "capture/silence.h"
 
+struct pebs_perf_losses {
+	uint64_t ring_full;
+	uint64_t dropped; /* some kernels count losses under load although the ring has room */
+};
+
 /*
  * Appends a record for each event of @ring that has lost samples since the last call, and adds
  * them to @total. The ring's own reports miss the last losses, and perf report does not total them.
  */
 int pebs_perf_tally_losses(struct pebs_capture *capture, struct pebs_perf_ring *ring,
-			   uint64_t *total);
+			   struct pebs_perf_losses *total);
 
 /*
  * Once that has been called for each of @rings: explains an event with no samples or too few.

@@ -26,7 +26,8 @@ struct perf_source {
 	struct pebs_batch copy; /* a batch with the stream's ids */
 	struct pebs_losses losses;
 	bool precise;
-	uint64_t samples, ring_full;
+	struct pebs_perf_losses tallied;
+	uint64_t samples;
 	uint64_t *samples_by_event; /* where there are several */
 	uint64_t first_interrupts, last_interrupts;
 };
@@ -315,7 +316,7 @@ static int reopen(struct pebs_capture *capture, const struct pebs_cpus *online)
 			pebs_warn("CPU %d went offline: perf samples it again once it is back",
 				  ring->base.cpu);
 		if (ring->dead || ring->overflow_time)
-			result = pebs_perf_tally_losses(capture, ring, &source->ring_full);
+			result = pebs_perf_tally_losses(capture, ring, &source->tallied);
 		if (!result && !capture->pid)
 			result = pebs_perf_ring_reopen(capture, ring, online, add_all_tasks);
 	}
@@ -331,7 +332,7 @@ static int finish(struct pebs_capture *capture)
 	int err = 0;
 
 	for (size_t i = 0; i < source->nr_rings && !err; i++)
-		err = pebs_perf_tally_losses(capture, &source->rings[i], &source->ring_full);
+		err = pebs_perf_tally_losses(capture, &source->rings[i], &source->tallied);
 	if (capture->events.count == 1)
 		source->samples_by_event[0] = source->samples;
 	/* The loss of a task has been told, and is the likelier cause. */
@@ -348,7 +349,8 @@ static int count(struct pebs_capture *capture, struct pebs_capture_stats *stats)
 	uint64_t interrupts = capture->ended ? source->last_interrupts : pebs_proc_pmu_interrupts();
 
 	stats->samples = source->samples;
-	stats->ring_full = source->ring_full;
+	stats->ring_full = source->tallied.ring_full;
+	stats->dropped = source->tallied.dropped;
 	stats->ambiguous = losses->lost[0];
 	/* The sum leaves out CPUs that are offline, so it can fall. */
 	stats->interrupts = interrupts - MIN(interrupts, source->first_interrupts);
