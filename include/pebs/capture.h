@@ -35,6 +35,18 @@ enum pebs_call_graph {
 #define PEBS_CAPTURE_DIVERT_STDOUT (1U << 4)
 /* Follow the allocations of @command, to name their sites. It needs PERF_SAMPLE_ADDR. */
 #define PEBS_CAPTURE_HEAP (1U << 5)
+/*
+ * The driver programs the PMU directly where that is free, and else shares it with perf, with a
+ * warning. These ask it always to share, and never to. The fact "pmu" is "direct" or "shared".
+ */
+#define PEBS_CAPTURE_SHARE    (1U << 6)
+#define PEBS_CAPTURE_NO_SHARE (1U << 7)
+/* @pid and @pids name single threads, without their descendants. */
+#define PEBS_CAPTURE_THREADS (1U << 8)
+/* Take no samples until pebs_capture_resume(). */
+#define PEBS_CAPTURE_PAUSED (1U << 9)
+/* pebs_stream_read() and pebs_stream_next() give -EAGAIN rather than wait. */
+#define PEBS_CAPTURE_NONBLOCK (1U << 10)
 
 struct pebs_capture_options {
 	uint32_t size;
@@ -44,7 +56,7 @@ struct pebs_capture_options {
 	uint32_t nr_events;
 	uint32_t flags;	      /* PEBS_CAPTURE_* */
 	uint64_t period;      /* for events without a period= term; default 100003 */
-	uint64_t frequency;   /* samples a second, instead of @period; perf only */
+	uint64_t frequency;   /* samples a second, instead of @period */
 	uint64_t fields;      /* PERF_SAMPLE_* beside IP, TID, TIME and CPU */
 	uint64_t regs;	      /* as attr.sample_regs_intr; default the general registers */
 	uint64_t branch_type; /* as attr.branch_sample_type; default any */
@@ -58,14 +70,60 @@ struct pebs_capture_options {
 	uint32_t call_graph;	 /* enum pebs_call_graph */
 	uint32_t stack_size;	 /* the bytes that PEBS_CALL_GRAPH_DWARF copies; default 8192 */
 	uint64_t delay_ns;	 /* from the start to the first sample; @duration_ns follows it */
+	const pid_t *pids; /* more like @pid, which may be 0; the capture ends with the last */
+	uint32_t nr_pids;
+	/*
+	 * Driver only: retune the periods so that sampling takes these millionths of the time for
+	 * which it runs. @period is then the first, and @frequency an upper limit.
+	 */
+	uint32_t cpu_share_ppm;
+	const char *cgroup;  /* only tasks in or below this: a folder, or a name in the hierarchy */
+	uint64_t max_age_ns; /* of a record when a read can give it: from 1 ms; default 250 ms */
+	const char *counters; /* events to count beside the samples, such as "cycles,loads:u" */
 };
 
 /*
- * Prepares a capture. It starts, with its command, at the first read; one of the caller's own
- * process starts at once. If it ends first, the command gets SIGTERM. While the driver samples, the
- * NMI watchdog is paused; a detached helper process restores it, however this one ends.
+ * Prepares a capture. It starts, with its command, at pebs_capture_start() or the first read; one
+ * of the caller's own process starts at once. If it ends first, the command gets SIGTERM. While the
+ * driver has the PMU to itself, the NMI watchdog is paused; a detached helper process restores it,
+ * however this one ends.
  */
 int pebs_capture_open(struct pebs_stream **stream, const struct pebs_capture_options *options);
+
+/*
+ * Control of a capture. Like reads, these are for one thread at a time, and they leave the last
+ * batch valid. Starting, pausing or resuming twice does no harm, nor does any after the end.
+ */
+int pebs_capture_start(struct pebs_stream *stream);
+
+/* Stop and restart sampling and counting, and end any delay. Maps are followed meanwhile. */
+int pebs_capture_pause(struct pebs_stream *stream);
+int pebs_capture_resume(struct pebs_stream *stream);
+
+/* Every sample taken so far comes before the next read that waits or gives -EAGAIN. */
+int pebs_capture_flush(struct pebs_stream *stream);
+
+/*
+ * Gives event number @event another period. The capture needs the field PERF_SAMPLE_PERIOD. Through
+ * perf, tasks that have inherited the event keep their period, and a frequency cannot be changed.
+ */
+int pebs_capture_set_period(struct pebs_stream *stream, unsigned int event, uint64_t period);
+
+/*
+ * With PEBS_CAPTURE_NONBLOCK: a descriptor, which stays the stream's, or an error. Once it polls
+ * readable, read until -EAGAIN.
+ */
+int pebs_capture_fd(struct pebs_stream *stream);
+
+/*
+ * Like pebs_perf_read(), for the @counters of the options: their totals over the tasks, CPUs and
+ * times that are sampled. They are never scaled, and final once the stream has ended.
+ */
+int pebs_capture_counts(struct pebs_stream *stream, struct pebs_count *counts,
+			unsigned int capacity);
+
+/* NULL past the last. */
+const char *pebs_capture_counter_name(struct pebs_stream *stream, unsigned int counter);
 
 /* Asks a capture to deliver what is left and end. Safe in a signal handler or another thread. */
 void pebs_capture_stop(struct pebs_stream *stream);
@@ -87,9 +145,9 @@ struct pebs_capture_stats {
 	uint64_t interrupts; /* the PMU's; for perf, all of the machine's meanwhile */
 	uint64_t throttles;  /* pauses for the budget, or by perf's rate limit */
 	uint64_t throttled_ns;
-	uint64_t paused_ns; /* for any cause, throttling included, summed over the CPUs */
-	uint64_t duration_ns;
-	uint64_t dropped; /* by perf in the kernel, although the ring had room */
+	uint64_t paused_ns;   /* for any cause, throttling included, summed over the CPUs */
+	uint64_t duration_ns; /* without the time after pebs_capture_pause() */
+	uint64_t dropped;     /* by perf in the kernel, although the ring had room */
 };
 
 int pebs_capture_stats(struct pebs_stream *stream, struct pebs_capture_stats *stats);
