@@ -2,7 +2,7 @@
 obj-m := simple-pebs.o
 
 simple-pebs-y := $(addprefix module/, \
-	main.o device.o legacy.o capture.o setup.o sampler.o drain.o stacks.o \
+	main.o device.o legacy.o capture.o setup.o sampler.o drain.o stacks.o translate.o \
 	hooks.o hypervisors.o scope.o \
 	pmu.o claim.o counters.o ds.o lbr.o borrow.o pages.o \
 	$(addprefix portable/, probe.o record.o sample.o branches.o output.o ring.o budget.o))
@@ -18,6 +18,8 @@ features := $(call probe,HAVE_STATIC_CALL,include/linux/static_call.h,static_cal
 	$(call probe,HAVE_VM_FLAGS_SET,include/linux/mm.h,vm_flags_set) \
 	$(call probe,HAVE_EXIT_REQUEST,arch/x86/include/asm/kvm_host.h,request_immediate_exit) \
 	$(call probe,HAVE_HRTIMER_SETUP,include/linux/hrtimer.h,hrtimer_setup) \
+	$(call probe,HAVE_DATA_PAGE_SIZE,include/uapi/linux/perf_event.h,PERF_SAMPLE_DATA_PAGE_SIZE) \
+	$(call probe,HAVE_PERF_ALLOW,include/linux/perf_event.h,^int perf_allow_kernel(void)) \
 	$(call probe,HAVE_MSRQ,arch/x86/include/asm/msr.h,rdmsrq_safe) \
 	$(call probe,HAVE_CPUID_API,arch/x86/include/asm/cpuid/api.h,cpuid_count)
 

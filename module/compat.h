@@ -8,6 +8,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/perf_event.h>
 #include <asm/msr.h>
 #include <asm/processor.h>
 
@@ -49,7 +50,16 @@
 #define KVM_ENTRY_MORE_ARGS , bool force_immediate_exit
 #endif
 
-/* The ring has this field whatever the kernel's own perf knows. */
+/* Older kernels do not export what perf's check needs. This one is no more lenient. */
+#ifndef HAVE_PERF_ALLOW
+#define perf_allow_kernel() (perfmon_capable() ? 0 : -EACCES)
+#endif
+
+/* The ring has these fields whatever the kernel's own perf knows. */
+#ifndef HAVE_DATA_PAGE_SIZE
+#define PERF_SAMPLE_DATA_PAGE_SIZE (1U << 22)
+#endif
+
 #ifndef HAVE_WEIGHT_STRUCT
 #define PERF_SAMPLE_WEIGHT_STRUCT (1U << 24)
 

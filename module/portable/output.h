@@ -9,7 +9,14 @@
 /* The fields of a packed run, and of the sample that has a fast path. */
 #define OUTPUT_BASIC_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
-#define OUTPUT_MEMORY_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC)
+#define OUTPUT_PAGE_FIELDS (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
+#define OUTPUT_MEMORY_FIELDS \
+	(PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC | OUTPUT_PAGE_FIELDS)
+
+/* Where a page begins in physical memory, and its size. Both are 0 if there is no page. */
+struct data_page {
+	u64 physical, size;
+};
 
 /*
  * A capture's settings, once they are checked. Between two drains the periods can change, and where
@@ -25,6 +32,8 @@ struct config {
 	u8 event_on[64];     /* by counter: an index into @events */
 	bool retire_latency; /* the records have one */
 	bool arch_lbr;	     /* a branch tells whether its cycle count is valid */
+	/* For OUTPUT_PAGE_FIELDS, which are 0 without it: the page that holds @address now. */
+	struct data_page (*find_page)(u64 address);
 };
 
 /* One reading of both clocks, from which older time stamps are dated. */
@@ -51,6 +60,10 @@ struct output {
 	u64 task; /* whose records come next: pid, and tid in the upper half */
 	struct instant now;
 	u64 latest_ns; /* no later record may be older */
+
+	/* The last page that these records led to, and its linear address. */
+	struct data_page page;
+	u64 page_start;
 
 	/* What each event's next sample stands for beyond its period, and which events have any. */
 	u64 carried[SIMPLE_PEBS_MAX_EVENTS];

@@ -13,9 +13,8 @@
 #define MAX_RUN_IPS 8000
 
 /* The fields that are one word each. The others have a word and then a part of varying size. */
-#define ONE_WORD_FIELDS                                                                         \
-	(OUTPUT_BASIC_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
-	 PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC)
+#define ONE_WORD_FIELDS \
+	(OUTPUT_BASIC_FIELDS | OUTPUT_MEMORY_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_PERIOD)
 
 /* The time of a record, kept from @floor_ns to the drain's own time. */
 static inline u64 date(const struct output *output, u64 tsc, u64 floor_ns)
@@ -95,13 +94,30 @@ static u64 *put_chain(u64 *out, const struct record *record)
 	return out;
 }
 
-static void put_registers(u64 *out, u64 regs, const struct record *record)
+static u64 *put_registers(u64 *out, u64 regs, const struct record *record)
 {
 	unsigned int reg;
 
 	*out++ = PERF_SAMPLE_REGS_ABI_64;
 	for_each_bit(reg, regs)
 		*out++ = record_register(record, reg);
+	return out;
+}
+
+static void put_data_page(u64 *out, struct output *output, u64 address)
+{
+	const struct config *config = output->config;
+	struct data_page *page = &output->page;
+
+	if (address - output->page_start >= page->size) {
+		*page = address && config->find_page ? config->find_page(address) :
+						       (struct data_page){};
+		output->page_start = address & -page->size;
+	}
+	if (config->setup.sample_type & PERF_SAMPLE_PHYS_ADDR)
+		*out++ = page->size ? page->physical + (address - output->page_start) : 0;
+	if (config->setup.sample_type & PERF_SAMPLE_DATA_PAGE_SIZE)
+		*out = page->size;
 }
 
 static u16 sample_size(const struct config *config, const struct record *record)
@@ -125,6 +141,7 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 {
 	const struct config *config = output->config;
 	u64 fields = config->setup.sample_type;
+	u64 address = event->flags & SIMPLE_PEBS_EVENT_NO_ADDRESS ? 0 : record->address;
 	u16 size = sample_size(config, record);
 	u64 *out = ring_take(&output->ring, size);
 
@@ -140,7 +157,7 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 	if (fields & PERF_SAMPLE_TIME)
 		*out++ = output->latest_ns;
 	if (fields & PERF_SAMPLE_ADDR)
-		*out++ = event->flags & SIMPLE_PEBS_EVENT_NO_ADDRESS ? 0 : record->address;
+		*out++ = address;
 	if (fields & PERF_SAMPLE_CPU)
 		*out++ = config->setup.cpu;
 	if (fields & PERF_SAMPLE_PERIOD)
@@ -156,7 +173,9 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 	if (fields & PERF_SAMPLE_DATA_SRC)
 		*out++ = data_source(event, record->source);
 	if (fields & PERF_SAMPLE_REGS_INTR)
-		put_registers(out, config->setup.regs, record);
+		out = put_registers(out, config->setup.regs, record);
+	if (fields & OUTPUT_PAGE_FIELDS)
+		put_data_page(out, output, address);
 	return true;
 }
 
@@ -337,6 +356,7 @@ void output_records(struct output *output, const u64 *records, size_t size)
 	bool bulk = config->setup.sample_type == OUTPUT_BASIC_FIELDS &&
 		    hweight64(config->pebs_counters) == 1;
 
+	output->page.size = 0;
 	while (size) {
 		size_t used = bulk && !output->carrying ? write_in_bulk(output, records, size) : 0;
 
