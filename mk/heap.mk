@@ -16,7 +16,7 @@ $(PRELOAD): $(PRELOAD_SOURCES) $(wildcard user/preload/*.h) user/lib/capture/hea
 	$(Q)$(CC) -std=gnu11 -shared -fPIC $(PEBS_CPPFLAGS) $(CPPFLAGS) -Iuser/lib $(WARNINGS) \
 		$(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) -flto -fexceptions -fno-builtin \
 		-fvisibility=hidden -ftls-model=initial-exec -Wl,-z,now,--no-undefined \
-		$(PRELOAD_SOURCES) -o $@ -lgcc_s
+		$(PRELOAD_SOURCES) -o $@ -lgcc_s -ldl
 
 .PHONY: install-preload uninstall-preload
 install-tools: install-preload

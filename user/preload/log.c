@@ -6,54 +6,54 @@ __thread bool is_inside;
 
 static uint64_t sent_stacks[1 << 15];
 
-static bool send_stack(const uint64_t *frames, unsigned int depth, uint64_t stack)
+static bool send_stack(const struct walk *walk, uint64_t stack)
 {
-	struct pebs_heap_event event = { .change = PEBS_HEAP_FRAME, .stack = stack };
-
-	for (; event.size < depth; event.size++) {
-		event.address = frames[event.size];
-		if (!ring_put(event))
+	for (unsigned int i = 0; i < walk->depth; i++)
+		if (!ring_put(PEBS_HEAP_FRAME, walk->frames[i], i, stack))
 			return false;
-	}
 	return true;
 }
 
-static uint64_t stack_of(void *caller)
+static SLOW uint64_t learn_stack(const uint64_t *caller, uint16_t *place)
 {
-	uint64_t frames[PEBS_ALLOCATION_FRAMES], stack = 0, *sent;
-	unsigned int depth = unwind(frames, caller);
+	uint64_t stack = 0, *sent;
+	struct walk walk;
 
-	for (unsigned int i = 0; i < depth; i++) {
-		stack = (stack ^ frames[i]) * 0x9e3779b97f4a7c15ULL;
+	unwind(&walk, caller);
+	for (unsigned int i = 0; i < walk.depth; i++) {
+		stack = (stack ^ walk.frames[i]) * 0x9e3779b97f4a7c15ULL;
 		stack ^= stack >> 29;
 	}
 	sent = &sent_stacks[stack % ARRAY_SIZE(sent_stacks)];
-	if (unlikely(__atomic_load_n(sent, __ATOMIC_ACQUIRE) != stack) &&
-	    send_stack(frames, depth, stack))
+	if (__atomic_load_n(sent, __ATOMIC_ACQUIRE) != stack) {
+		if (!send_stack(&walk, stack))
+			return stack;
 		__atomic_store_n(sent, stack, __ATOMIC_RELEASE);
+	}
+	memo_add(ring_scratch(), place, &walk, stack);
 	return stack;
 }
 
-void log_allocation(const void *address, size_t size, enum pebs_allocator allocator, void *caller)
+FAST void log_allocation(const void *address, size_t size, enum pebs_allocator allocator,
+			 void *caller)
 {
-	if (address && ring_is_wanted())
-		ring_put((struct pebs_heap_event){ .change = PEBS_HEAP_ALLOCATE,
-						   .address = (uintptr_t)address,
-						   .size = size,
-						   .allocator = allocator,
-						   .stack = stack_of(caller) });
+	uint16_t *place;
+	uint64_t stack;
+
+	if (unlikely(!address || !ring_is_wanted()))
+		return;
+	stack = memo_find(ring_scratch(), caller, &place) ?: learn_stack(caller, place);
+	ring_put(PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size, stack);
 }
 
-void log_free(const void *address)
+FAST void log_free(const void *address)
 {
-	if (address && ring_is_wanted())
-		ring_put((struct pebs_heap_event){ .change = PEBS_HEAP_FREE,
-						   .address = (uintptr_t)address });
+	if (address && likely(ring_is_wanted()))
+		ring_put(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
 }
 
 void log_unmap(const void *address, size_t size)
 {
 	if (address && ring_is_wanted())
-		ring_put((struct pebs_heap_event){
-			.change = PEBS_HEAP_UNMAP, .address = (uintptr_t)address, .size = size });
+		ring_put(PEBS_HEAP_UNMAP, (uintptr_t)address, size, 0);
 }

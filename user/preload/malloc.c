@@ -10,7 +10,8 @@
 	EXPORT void *name parameters                                           \
 	{                                                                      \
 		ENTER(is_program);                                             \
-		void *address = NEXT(name) arguments;                          \
+		typeof(&name) next = NEXT(name);                               \
+		void *address = next ? next arguments : NULL;                  \
                                                                                \
 		if (is_program)                                                \
 			log_allocation(address, size, PEBS_BY_MALLOC, CALLER); \
@@ -54,10 +55,12 @@ EXPORT void *realloc(void *old, size_t size)
 EXPORT void free(void *address)
 {
 	ENTER(is_program);
+	typeof(&free) next = NEXT(free);
 
 	if (is_program)
 		log_free(address);
-	NEXT(free)(address);
+	if (next)
+		next(address);
 }
 
 /*

@@ -1,18 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The calls that map and unmap memory. */
+#include <link.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 
 #include "next.h"
 
+struct span {
+	uintptr_t start, size;
+};
+
+/* Widens @wanted, which starts as one address, to the segment that holds it. */
+static int find_segment(struct dl_phdr_info *file, size_t size __attribute__((unused)),
+			void *wanted)
+{
+	struct span *span = wanted;
+
+	for (int i = 0; i < file->dlpi_phnum; i++) {
+		const Elf64_Phdr *header = &file->dlpi_phdr[i];
+		struct span segment = { file->dlpi_addr + header->p_vaddr, header->p_memsz };
+
+		if (header->p_type == PT_LOAD && span->start - segment.start < segment.size) {
+			*span = segment;
+			return 1;
+		}
+	}
+	return 0;
+}
+
 /* An allocator also maps memory outside any call of ours, as in a thread of its own. */
 static bool is_allocator(void *code)
 {
-	struct dl_find_object caller, allocator;
+	static struct span allocator;
 
-	return !_dl_find_object(code, &caller) &&
-	       !_dl_find_object(NEXT_BY(next_find, void *, "malloc"), &allocator) &&
-	       caller.dlfo_map_start == allocator.dlfo_map_start;
+	if (!__atomic_load_n(&allocator.size, __ATOMIC_ACQUIRE)) {
+		struct span found = { .start = (uintptr_t)next_find("malloc") };
+
+		dl_iterate_phdr(find_segment, &found);
+		__atomic_store_n(&allocator.start, found.start, __ATOMIC_RELAXED);
+		__atomic_store_n(&allocator.size, found.size, __ATOMIC_RELEASE);
+	}
+	return (uintptr_t)code - allocator.start < allocator.size;
+}
+
+/* Later the allocator might hold a lock that another thread waits for, inside the loader. */
+static __attribute__((constructor)) void find_allocator(void)
+{
+	is_allocator(NULL);
 }
 
 EXPORT void *mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
@@ -60,5 +94,6 @@ EXPORT int dlclose(void *library)
 	int result = NEXT(dlclose)(library);
 
 	unwind_forget();
+	memo_forget();
 	return result;
 }

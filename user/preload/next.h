@@ -22,10 +22,7 @@
 
 #define NEXT(function) NEXT_BY(next_find, typeof(&(function)), #function)
 
-/* From glibc 2.34 on this allocates only if it fails. */
-static inline void *next_find(const char *symbol)
-{
-	return dlsym(RTLD_NEXT, symbol);
-}
+/* NULL for a call from within itself. */
+void *next_find(const char *symbol);
 
 #endif

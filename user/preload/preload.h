@@ -11,6 +11,9 @@
 #include "record/allocation.h"
 
 #define EXPORT __attribute__((visibility("default")))
+/* What runs for each call has all its helpers inlined, but for those that seldom run. */
+#define FAST __attribute__((flatten))
+#define SLOW __attribute__((noinline, cold))
 
 /* Set while this thread is in the allocator, whose calls to itself are not the program's. */
 extern __thread bool is_inside;
@@ -39,13 +42,38 @@ void log_allocation(const void *address, size_t size, enum pebs_allocator alloca
 void log_free(const void *address);
 void log_unmap(const void *address, size_t size);
 
-/* ring.c. Dates @event and hands it to the capture; false if it was lost, or none is listening. */
-bool ring_put(struct pebs_heap_event event);
+/* ring.c. The others need the first to be true. */
 bool ring_is_wanted(void);
+/* Dates an event and hands it to the capture; false if it was lost. */
+bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack);
+void *ring_scratch(void);
 
-/* unwind.c. Gives the number of return addresses. */
-unsigned int unwind(uint64_t frames[PEBS_ALLOCATION_FRAMES], void *caller);
+/* unwind.c. A frame takes a return address to find, and at most a frame pointer too. */
+#define TRAIL_WORDS (2 * PEBS_ALLOCATION_FRAMES)
+
+/* The words that a walk depends on, in the order of reading, and how far up the stack they lie. */
+struct trail {
+	uint16_t count;
+	uint16_t offsets[TRAIL_WORDS];
+	uint64_t words[TRAIL_WORDS];
+};
+
+struct walk {
+	const uint64_t *caller;
+	unsigned int depth;
+	uint64_t frames[PEBS_ALLOCATION_FRAMES];
+	struct trail trail;
+	bool is_too_long; /* for a trail */
+};
+
+void unwind(struct walk *walk, const uint64_t *caller);
 void unwind_forget(void);
+
+/* memo.c. Gives the stack's hash, or else 0 and the @place at which to add it. */
+struct memo;
+uint64_t memo_find(struct memo *memo, const uint64_t *caller, uint16_t **place);
+void memo_add(struct memo *memo, uint16_t *place, const struct walk *walk, uint64_t stack);
+void memo_forget(void);
 
 /* cfi.c: how to leave a function from one of its calls. */
 struct frame_rule {

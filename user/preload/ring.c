@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <x86intrin.h>
 
 #include "base/time.h"
 #include "preload.h"
@@ -14,17 +15,18 @@
 /* A thread whose ring is full waits for the capture, but one that hangs must not hang it too. */
 #define PATIENCE_NS NSEC_PER_SEC
 #define NAP_NS	    100000
+/* For the end of a gap and an event, and still for the beginning of the next gap. */
+#define SPARE_PAIRS 6
 
 static struct pebs_heap_area *area;
 /* In a page that any kind of fork wipes, so that a child never writes to its parent's ring. */
 static uint32_t *our_pid;
-static bool is_unwanted;
+static bool is_unwanted, counts_ticks;
 
 static __thread struct {
 	struct pebs_heap_ring *ring;
 	uint32_t pid;
 	uint64_t room_until; /* the head at which the ring was full when last looked at */
-	uint64_t time;
 	bool is_in_gap;
 } self;
 
@@ -75,6 +77,8 @@ static bool join_capture(void)
 	if (!area || (pid_namespace && (pid_namespace != area->pid_namespace ||
 					inode_of("/proc/self/ns/time") != area->time_namespace)))
 		return false;
+	counts_ticks = area->counts_ticks;
+	memo_forget();
 	*our_pid = getpid();
 	return true;
 }
@@ -129,64 +133,74 @@ static bool start_thread(void)
 	return false;
 }
 
-bool ring_is_wanted(void)
+static SLOW bool try_to_start(void)
 {
-	int saved_errno;
-	bool is_wanted;
+	int saved_errno = errno;
+	bool is_wanted = start_thread();
 
-	if (is_unwanted)
-		return false;
-	if (likely(self.pid && self.pid == *our_pid))
-		return true;
-	saved_errno = errno;
-	is_wanted = start_thread();
 	errno = saved_errno;
 	return is_wanted;
 }
 
-static void publish(struct pebs_heap_event *event)
+bool ring_is_wanted(void)
 {
-	uint64_t head = self.ring->head;
-
-	/* The capture sorts by time, so a coarse clock must not hide the order. */
-	event->time = pebs_time_ns(CLOCK_MONOTONIC_RAW);
-	event->time = self.time = MAX(event->time, self.time + 1);
-	event->pid = self.pid;
-	self.ring->events[head % PEBS_HEAP_EVENTS] = *event;
-	/* Pairs with the load in the capture's drain_ring(). */
-	__atomic_store_n(&self.ring->head, head + 1, __ATOMIC_RELEASE);
+	return likely(self.pid && self.pid == *our_pid) || (!is_unwanted && try_to_start());
 }
 
-/* Room for the end of a gap and an event, and still for the beginning of the next gap. */
+void *ring_scratch(void)
+{
+	return self.ring->scratch;
+}
+
+/*
+ * No fence holds the counter's reading back, as it would also wait for the program's cache misses.
+ * Taking a sample discards the instructions after it, so none of them gets an earlier time.
+ */
+static void publish(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack)
+{
+	uint64_t time = likely(counts_ticks) ? __rdtsc() : pebs_time_ns(CLOCK_MONOTONIC_RAW);
+	struct pebs_heap_ring *ring = self.ring;
+	uint64_t head = ring->head;
+
+	ring->pairs[head++ % PEBS_HEAP_PAIRS] =
+		(union pebs_heap_pair){ .what = address << PEBS_HEAP_CHANGE_BITS | change, time };
+	if (change != PEBS_HEAP_FREE)
+		ring->pairs[head++ % PEBS_HEAP_PAIRS] =
+			(union pebs_heap_pair){ .size = size, stack };
+	/* Pairs with the load in the capture's drain_ring(). */
+	__atomic_store_n(&ring->head, head, __ATOMIC_RELEASE);
+}
+
 static bool has_room(void)
 {
 	/* Pairs with the store in drain_ring(): it has read what we overwrite. */
 	self.room_until =
-		__atomic_load_n(&self.ring->tail, __ATOMIC_ACQUIRE) + PEBS_HEAP_EVENTS - 2;
+		__atomic_load_n(&self.ring->tail, __ATOMIC_ACQUIRE) + PEBS_HEAP_PAIRS - SPARE_PAIRS;
 	return self.ring->head < self.room_until;
 }
 
-static bool make_room(void)
+static SLOW bool make_room(void)
 {
 	int saved_errno = errno;
 	bool is_lost = self.is_in_gap ? !has_room() : !wait_for(has_room);
 
 	errno = saved_errno;
 	if (is_lost != self.is_in_gap)
-		publish(&(struct pebs_heap_event){ .change = is_lost ? PEBS_HEAP_GAP_BEGINS :
-								       PEBS_HEAP_GAP_ENDS });
+		publish(is_lost ? PEBS_HEAP_GAP_BEGINS : PEBS_HEAP_GAP_ENDS, 0, 0, 0);
 	self.is_in_gap = is_lost;
 	if (is_lost)
 		__atomic_add_fetch(&area->lost, 1, __ATOMIC_RELAXED);
-	if (area->is_closed)
+	if (area->is_closed) {
 		is_unwanted = true;
+		self.pid = 0;
+	}
 	return !is_lost;
 }
 
-bool ring_put(struct pebs_heap_event event)
+bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack)
 {
 	if (unlikely(self.ring->head >= self.room_until) && !make_room())
 		return false;
-	publish(&event);
+	publish(change, address, size, stack);
 	return true;
 }

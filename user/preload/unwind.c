@@ -30,28 +30,36 @@ static struct frame_rule rule_for(uint64_t address)
 	return entry.rule;
 }
 
-unsigned int unwind(uint64_t frames[PEBS_ALLOCATION_FRAMES], void *caller)
+static uint64_t take_word(struct walk *walk, const uint64_t *at)
 {
-	const uint64_t *sp = (const uint64_t *)caller + 2;
-	uint64_t bp = sp[-2];
-	unsigned int depth = 0;
+	struct trail *trail = &walk->trail;
 
-	while (sp[-1] && !(sp[-1] >> USER_BITS)) {
+	walk->is_too_long |= (uint64_t)(at - walk->caller) > UINT16_MAX;
+	trail->offsets[trail->count] = at - walk->caller;
+	return trail->words[trail->count++] = *at;
+}
+
+void unwind(struct walk *walk, const uint64_t *caller)
+{
+	const uint64_t *sp = caller + 2, *saved_bp = caller;
+	uint64_t address;
+
+	*walk = (struct walk){ .caller = caller };
+	while ((address = take_word(walk, sp - 1)) && !(address >> USER_BITS)) {
 		struct frame_rule rule;
 		uint64_t next;
 
-		frames[depth++] = sp[-1];
-		if (depth == PEBS_ALLOCATION_FRAMES)
+		walk->frames[walk->depth++] = address;
+		if (walk->depth == PEBS_ALLOCATION_FRAMES)
 			break;
-		rule = rule_for(sp[-1]);
-		next = (rule.is_from_bp ? bp : (uintptr_t)sp) + rule.size;
+		rule = rule_for(address);
+		next = (rule.is_from_bp ? take_word(walk, saved_bp) : (uintptr_t)sp) + rule.size;
 		if (next <= (uintptr_t)sp)
 			break;
 		sp = (const uint64_t *)next;
 		if (rule.bp_slot)
-			bp = *(sp - rule.bp_slot);
+			saved_bp = sp - rule.bp_slot;
 	}
-	return depth;
 }
 
 void unwind_forget(void)

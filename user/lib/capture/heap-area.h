@@ -8,43 +8,52 @@
 /* The variable that holds the area's path. */
 #define PEBS_HEAP_VARIABLE "PEBS_HEAP_AREA"
 /* Changes with the layout. */
-#define PEBS_HEAP_MAGIC 0x3161657261706568ULL
+#define PEBS_HEAP_MAGIC 0x3261657261706568ULL
 
-#define PEBS_HEAP_RINGS	 4096
-#define PEBS_HEAP_EVENTS 16384 /* in a ring; a power of two */
+#define PEBS_HEAP_RINGS	  4096
+#define PEBS_HEAP_PAIRS	  65536 /* in a ring; a power of two */
+#define PEBS_HEAP_SCRATCH (96 << 10)
 
 enum pebs_heap_change {
-	PEBS_HEAP_ALLOCATE, /* dated after the allocator has returned */
-	PEBS_HEAP_FREE,	    /* in the ring before the allocator is called */
-	PEBS_HEAP_UNMAP,    /* likewise */
-	PEBS_HEAP_FRAME,    /* @address is frame number @size of @stack */
+	PEBS_HEAP_FREE,	 /* in the ring before the allocator is called */
+	PEBS_HEAP_UNMAP, /* likewise */
+	PEBS_HEAP_FRAME, /* the address is frame number "size" of the stack */
 	PEBS_HEAP_GAP_BEGINS,
 	PEBS_HEAP_GAP_ENDS,
+	PEBS_HEAP_ALLOCATE, /* plus enum pebs_allocator; dated after the allocator has returned */
 	/* The rest are the capture's own, and in no ring. */
-	PEBS_HEAP_SAMPLE,
-	PEBS_HEAP_FORK, /* @address is the parent */
+	PEBS_HEAP_SAMPLE = 16,
+	PEBS_HEAP_FORK, /* the address is the parent */
 	PEBS_HEAP_END,	/* by exec or exit */
 };
 
-struct pebs_heap_event {
-	uint64_t time; /* CLOCK_MONOTONIC_RAW */
-	uint64_t address, size;
-	uint64_t stack; /* a hash of the return addresses */
-	uint32_t pid;
-	uint16_t change;    /* enum pebs_heap_change */
-	uint16_t allocator; /* enum pebs_allocator */
+#define PEBS_HEAP_CHANGE_BITS 4
+
+/* An event is one pair of the first kind, and unless it is PEBS_HEAP_FREE, one of the second. */
+union pebs_heap_pair {
+	struct {
+		uint64_t what; /* the address, and in the bits below it enum pebs_heap_change */
+		uint64_t time;
+	};
+	struct {
+		uint64_t size;
+		uint64_t stack; /* a hash of the return addresses */
+	};
 };
 
 /* The counts only grow. Each has a cache line to itself. */
 struct pebs_heap_ring {
 	_Alignas(4096) uint64_t head; /* written by the thread */
 	_Alignas(64) uint64_t tail;   /* by the capture */
-	_Alignas(64) struct pebs_heap_event events[PEBS_HEAP_EVENTS];
+	/* The thread's own. Here it is not left behind when the thread ends. */
+	_Alignas(64) char scratch[PEBS_HEAP_SCRATCH];
+	union pebs_heap_pair pairs[PEBS_HEAP_PAIRS];
 };
 
 struct pebs_heap_area {
 	uint64_t magic;
 	uint64_t pid_namespace, time_namespace; /* inodes; in others, ids or times would differ */
+	uint64_t counts_ticks; /* times are the time-stamp counter's, not CLOCK_MONOTONIC_RAW */
 	uint64_t is_closed;
 	uint64_t lost;		/* events */
 	uint64_t crowded_since; /* when a thread first found no ring, or 0 */

@@ -145,15 +145,12 @@ static int play_fork_or_end(struct pebs_replay *replay, const struct pebs_heap_e
 static int play_call(struct pebs_replay *replay, const struct pebs_heap_event *event)
 {
 	struct pebs_heap_process *process = get_process(replay, event->pid);
-	struct pebs_block block = { event->address, event->size, event->allocator, event->stack,
-				    event->time };
+	struct pebs_block block = { event->address, event->size, event->change - PEBS_HEAP_ALLOCATE,
+				    event->stack, event->time };
 
 	if (!process)
 		return pebs_no_memory();
 	switch (event->change) {
-	case PEBS_HEAP_ALLOCATE:
-		replay->allocations++;
-		return process->gaps || !block.size ? 0 : pebs_blocks_add(&process->blocks, &block);
 	case PEBS_HEAP_FREE:
 		return pebs_blocks_free(&process->blocks, event->address);
 	case PEBS_HEAP_UNMAP:
@@ -163,9 +160,12 @@ static int play_call(struct pebs_replay *replay, const struct pebs_heap_event *e
 		pebs_blocks_clear(&process->blocks);
 		process->gaps++;
 		return 0;
-	default:
+	case PEBS_HEAP_GAP_ENDS:
 		process->gaps -= process->gaps > 0;
 		return 0;
+	default:
+		replay->allocations++;
+		return process->gaps || !block.size ? 0 : pebs_blocks_add(&process->blocks, &block);
 	}
 }
 

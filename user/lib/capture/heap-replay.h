@@ -7,6 +7,13 @@
 #include "capture/heap-blocks.h"
 #include "record/allocation.h"
 
+struct pebs_heap_event {
+	uint64_t time; /* CLOCK_MONOTONIC_RAW */
+	uint64_t address, size, stack;
+	uint32_t pid;
+	uint32_t change; /* enum pebs_heap_change */
+};
+
 struct pebs_heap_events {
 	PEBS_ARRAY(struct pebs_heap_event) list;
 	bool is_unsorted;

@@ -10,14 +10,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "capture/heap-clock.h"
 #include "capture/heap-command.h"
 #include "capture/heap-replay.h"
 #include "capture/heap.h"
 
 /* The threads cannot wake us, as they keep no file open. So we look more often if they are busy. */
-#define BUSY_NS	    NSEC_PER_MSEC
-#define IDLE_NS	    (8 * NSEC_PER_MSEC)
-#define BUSY_EVENTS (PEBS_HEAP_EVENTS / 4)
+#define BUSY_NS	   NSEC_PER_MSEC
+#define IDLE_NS	   (8 * NSEC_PER_MSEC)
+#define BUSY_PAIRS (PEBS_HEAP_PAIRS / 2)
 /* So many waiting events call for a round. */
 #define ROUND_EVENTS 131072
 /* A sample is dated a moment before it is in its ring. */
@@ -29,6 +30,9 @@ struct pebs_heap {
 	struct pebs_heap_area *area; /* the command can write anything there */
 	struct pebs_heap_command command;
 	struct pebs_replay replay;
+	bool counts_ticks;
+	struct pebs_heap_clock clock;
+	uint64_t times[PEBS_HEAP_RINGS]; /* of each ring's last event */
 	uint64_t timeout_ns;
 	uint64_t round_began, last_round_ended, reaped;
 };
@@ -59,6 +63,8 @@ static int make_area(struct pebs_heap *heap)
 	area->magic = PEBS_HEAP_MAGIC;
 	area->pid_namespace = inode_of("/proc/self/ns/pid");
 	area->time_namespace = inode_of("/proc/self/ns/time");
+	area->counts_ticks = heap->counts_ticks = pebs_ticks_are_time();
+	pebs_heap_clock_set(&heap->clock, pebs_moment_now());
 	heap->area = area;
 	return 0;
 }
@@ -168,20 +174,44 @@ int pebs_heap_see(struct pebs_capture *capture, const void *records, size_t byte
 	return 0;
 }
 
-static int drain_ring(struct pebs_heap *heap, struct pebs_heap_ring *ring)
+/* Takes the event at *@at. Times must not hide the order in a ring, as the replay sorts by them. */
+static void take_event(struct pebs_heap *heap, size_t index, uint64_t *at,
+		       struct pebs_heap_event *event)
 {
+	const union pebs_heap_pair *pairs = heap->area->rings[index].pairs;
+	union pebs_heap_pair pair = pairs[(*at)++ % PEBS_HEAP_PAIRS];
+	uint64_t time =
+		heap->counts_ticks ? pebs_heap_clock_ns(&heap->clock, pair.time) : pair.time;
+
+	event->time = MAX(MIN(time, heap->clock.last.ns + NSEC_PER_SEC), heap->times[index] + 1);
+	heap->times[index] = event->time;
+	event->address = pair.what >> PEBS_HEAP_CHANGE_BITS;
+	event->change = pair.what % BIT(PEBS_HEAP_CHANGE_BITS);
+	if (event->change == PEBS_HEAP_FREE)
+		return;
+	pair = pairs[(*at)++ % PEBS_HEAP_PAIRS];
+	event->size = pair.size;
+	event->stack = pair.stack;
+}
+
+static int drain_ring(struct pebs_heap *heap, size_t index, uint32_t pid)
+{
+	struct pebs_heap_ring *ring = &heap->area->rings[index];
 	/* Pairs with the store in the library's publish(). */
 	uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE), at = ring->tail;
+	struct pebs_heap_event event = { .pid = pid };
 	int err = 0;
 
 	if (head == at)
 		return 0;
-	if (head - at > PEBS_HEAP_EVENTS)
+	if (head - at > PEBS_HEAP_PAIRS || (int64_t)(head | at) < 0)
 		return pebs_fail(-EBADMSG, "the command has overwritten its allocation records");
-	if (head - at > BUSY_EVENTS)
+	if (head - at > BUSY_PAIRS)
 		heap->timeout_ns = BUSY_NS;
-	for (; at != head && !err; at++)
-		err = pebs_replay_add(&heap->replay, &ring->events[at % PEBS_HEAP_EVENTS]);
+	while (at < head && !err) {
+		take_event(heap, index, &at, &event);
+		err = pebs_replay_add(&heap->replay, &event);
+	}
 	__atomic_store_n(&ring->tail, head, __ATOMIC_RELEASE);
 	return err;
 }
@@ -198,11 +228,12 @@ static int drain(struct pebs_heap *heap, bool reap)
 	uint64_t used = __atomic_load_n(&area->rings_used, __ATOMIC_RELAXED);
 	int err = 0;
 
+	pebs_heap_clock_set(&heap->clock, pebs_moment_now());
 	for (size_t i = 0; i < MIN(used, PEBS_HEAP_RINGS) && !err; i++) {
 		uint64_t owner = __atomic_load_n(&area->owners[i], __ATOMIC_RELAXED);
 		bool is_free = reap && owner && is_gone(owner >> 32, (uint32_t)owner);
 
-		err = owner ? drain_ring(heap, &area->rings[i]) : 0;
+		err = owner ? drain_ring(heap, i, owner >> 32) : 0;
 		if (is_free)
 			__atomic_store_n(&area->owners[i], 0, __ATOMIC_RELEASE);
 	}
