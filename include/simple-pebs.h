@@ -196,6 +196,8 @@ struct simple_pebs_event {
  * @nr_events: 1 to SIMPLE_PEBS_MAX_EVENTS
  * @event_size: the size of each, which grows by the same rules as the structs
  * @sample_type: PERF_SAMPLE_* fields. TIME is CLOCK_MONOTONIC_RAW, and never decreases in a ring.
+ *	PHYS_ADDR and DATA_PAGE_SIZE are looked up at the drain, and are 0 if the address has no page
+ *	by then. The driver drains before a task execs or exits. The page may be a device's.
  * @regs: for PERF_SAMPLE_REGS_INTR, as attr.sample_regs_intr, without segment registers
  * @branch_type: for PERF_SAMPLE_BRANCH_STACK, as attr.branch_sample_type: USER, KERNEL or both,
  *	and any of ANY, ANY_CALL, ANY_RETURN, IND_CALL, COND, IND_JUMP and CALL. A system call or an
@@ -419,6 +421,7 @@ struct simple_pebs_period {
  * EOPNOTSUPP	this CPU lacks a field or a counter
  * ESRCH	there is no such @pid, or one of @pids
  * EBADF	@cgroup_fd is no directory of cgroup version 2
+ * EACCES	PHYS_ADDR needs the right to sample the kernel, as in perf
  * EPERM	kernel lockdown forbids registers and raw records
  */
 #define SIMPLE_PEBS_SETUP _IOW(SIMPLE_PEBS_IOC, 0x51, __u32)

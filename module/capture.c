@@ -18,6 +18,7 @@
 #include "scope.h"
 #include "setup.h"
 #include "stacks.h"
+#include "translate.h"
 
 /* Far longer than an interrupt that was raised before a stop takes to arrive. */
 #define LATE_NMI_US 200
@@ -294,10 +295,13 @@ struct capture *capture_create(const struct simple_pebs_setup *setup,
 	if (!err)
 		err = setup_check(&sampler->config, &sampler->features);
 	if (!err)
+		err = translate_get(&sampler->config);
+	if (!err)
 		err = activate(capture);
 	if (!err)
 		return capture;
 
+	translate_put(&sampler->config);
 	put_pid_ns(sampler->pid_namespace);
 	kfree(capture);
 	return ERR_PTR(err);
@@ -312,6 +316,7 @@ void capture_destroy(struct capture *capture)
 
 	sampler_sync(&capture->sampler);
 	put_pmu();
+	translate_put(&capture->sampler.config);
 	scope_put(capture->sampler.scope);
 	free_buffers(capture);
 	put_pid_ns(capture->sampler.pid_namespace);

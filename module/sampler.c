@@ -302,13 +302,13 @@ void sampler_exec(void)
 	leave_local(sampler, flags);
 }
 
-/* Samples that are dated by their drain need one before their addresses change meaning. */
+/* Samples that their drain dates or translates need one before their addresses change meaning. */
 void sampler_before_mapping(void)
 {
 	unsigned long flags;
 	struct sampler *sampler = enter_local(&flags);
 
-	if (sampler && (!sampler->output.layout.tsc_at ||
+	if (sampler && (!sampler->output.layout.tsc_at || sampler->config.find_page ||
 			sampler->config.setup.flags & SIMPLE_PEBS_SETUP_PACKED))
 		drain_if_filled(sampler);
 	leave_local(sampler, flags);
