@@ -33,7 +33,7 @@ static void change(struct model *model, uint64_t unit, uint64_t time)
 	for (i = at; i < UNITS && model->owner[i] == old && (old || i < end); i++)
 		model->owner[i] = old ? 0 : time;
 	if (old)
-		assert_ok(pebs_blocks_free(&model->blocks, BASE + at * unit));
+		assert_ok(pebs_blocks_free(&model->blocks, BASE + at * unit, 0));
 	else
 		assert_ok(pebs_blocks_add(&model->blocks,
 					  &(struct pebs_block){ .start = BASE + at * unit,
@@ -80,10 +80,25 @@ static void test_mappings_replace_and_cut_each_other(void **state __attribute__(
 	pebs_blocks_clear(&model.blocks);
 }
 
+static void test_a_free_that_seems_late_leaves_no_old_block(void **state __attribute__((unused)))
+{
+	struct pebs_blocks blocks = { 0 };
+
+	for (uint64_t i = 0; i < UNITS; i++)
+		assert_ok(pebs_blocks_add(&blocks,
+					  &(struct pebs_block){ BASE + i * 16, 16, .time = i }));
+	assert_ok(pebs_blocks_add(&blocks,
+				  &(struct pebs_block){ BASE, 16, .ring = 1, .time = UNITS }));
+	assert_ok(pebs_blocks_free(&blocks, BASE, 0));
+	assert_null(pebs_blocks_find(&blocks, BASE));
+	pebs_blocks_clear(&blocks);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		recording_test(test_blocks_of_every_size_in_parent_and_child),
+		recording_test(test_a_free_that_seems_late_leaves_no_old_block),
 		recording_test(test_mappings_replace_and_cut_each_other),
 	};
 

@@ -163,17 +163,17 @@ static void publish(enum pebs_heap_change change, uint64_t address, uint64_t siz
 	uint64_t head = ring->head;
 
 	ring->pairs[head++ % PEBS_HEAP_PAIRS] =
-		(union pebs_heap_pair){ .what = address << PEBS_HEAP_CHANGE_BITS | change, time };
+		(union pebs_heap_pair){ .what = pebs_heap_what(change, address), time };
 	if (change != PEBS_HEAP_FREE)
 		ring->pairs[head++ % PEBS_HEAP_PAIRS] =
 			(union pebs_heap_pair){ .size = size, stack };
-	/* Pairs with the load in the capture's drain_ring(). */
+	/* Pairs with the load in the capture's pebs_calls_take(). */
 	__atomic_store_n(&ring->head, head, __ATOMIC_RELEASE);
 }
 
 static bool has_room(void)
 {
-	/* Pairs with the store in drain_ring(): it has read what we overwrite. */
+	/* Pairs with the store in pebs_calls_take(): it has read what we overwrite. */
 	self.room_until =
 		__atomic_load_n(&self.ring->tail, __ATOMIC_ACQUIRE) + PEBS_HEAP_PAIRS - SPARE_PAIRS;
 	return self.ring->head < self.room_until;

@@ -20,11 +20,8 @@ enum pebs_heap_change {
 	PEBS_HEAP_FRAME, /* the address is frame number "size" of the stack */
 	PEBS_HEAP_GAP_BEGINS,
 	PEBS_HEAP_GAP_ENDS,
+	PEBS_HEAP_OWNER, /* added by the capture: the address is the process of the next events */
 	PEBS_HEAP_ALLOCATE, /* plus enum pebs_allocator; dated after the allocator has returned */
-	/* The rest are the capture's own, and in no ring. */
-	PEBS_HEAP_SAMPLE = 16,
-	PEBS_HEAP_FORK, /* the address is the parent */
-	PEBS_HEAP_END,	/* by exec or exit */
 };
 
 #define PEBS_HEAP_CHANGE_BITS 4
@@ -32,7 +29,7 @@ enum pebs_heap_change {
 /* An event is one pair of the first kind, and unless it is PEBS_HEAP_FREE, one of the second. */
 union pebs_heap_pair {
 	struct {
-		uint64_t what; /* the address, and in the bits below it enum pebs_heap_change */
+		uint64_t what;
 		uint64_t time;
 	};
 	struct {
@@ -40,6 +37,21 @@ union pebs_heap_pair {
 		uint64_t stack; /* a hash of the return addresses */
 	};
 };
+
+static inline uint64_t pebs_heap_what(enum pebs_heap_change change, uint64_t address)
+{
+	return address << PEBS_HEAP_CHANGE_BITS | change;
+}
+
+static inline unsigned int pebs_heap_change(const union pebs_heap_pair *event)
+{
+	return event->what % (1 << PEBS_HEAP_CHANGE_BITS);
+}
+
+static inline unsigned int pebs_heap_pairs(const union pebs_heap_pair *event)
+{
+	return pebs_heap_change(event) == PEBS_HEAP_FREE ? 1 : 2;
+}
 
 /* The counts only grow. Each has a cache line to itself. */
 struct pebs_heap_ring {

@@ -32,15 +32,12 @@ static size_t count_up_to(const struct pebs_block *at, size_t count, uint64_t ad
 {
 	size_t low = 0;
 
-	while (low < count) {
-		size_t middle = (low + count) / 2;
-
-		if (at[middle].start <= address)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
+	if (!count || at[count - 1].start <= address)
+		return count;
+	/* In this form it needs no branch that depends on the addresses. */
+	for (; count > 1; count -= count / 2)
+		low += at[low + count / 2].start <= address ? count / 2 : 0;
+	return low + (at[low].start <= address);
 }
 
 static void release_cell(void *item)
@@ -91,16 +88,13 @@ static int add_mapping(struct pebs_blocks *blocks, const struct pebs_block *bloc
 	return 0;
 }
 
-int pebs_blocks_add(struct pebs_blocks *blocks, const struct pebs_block *block)
+static int add_to_cell(struct pebs_blocks *blocks, const struct pebs_block *block)
 {
 	unsigned int level = 0;
 	struct cell *cell;
 	uint64_t hash;
 	size_t index;
 
-	if (block->allocator == PEBS_BY_MMAP)
-		return pebs_blocks_unmap(blocks, block->start, block->size) ?:
-			       add_mapping(blocks, block);
 	while (level < PEBS_BLOCK_LEVELS - 1 && block->size > BIT(shift_of(level)))
 		level++;
 	hash = pebs_hash_number(block->start >> shift_of(level));
@@ -116,7 +110,7 @@ int pebs_blocks_add(struct pebs_blocks *blocks, const struct pebs_block *block)
 	return 0;
 }
 
-int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start)
+static int take_from_cell(struct pebs_blocks *blocks, uint64_t start)
 {
 	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++) {
 		uint64_t hash = pebs_hash_number(start >> shift_of(level));
@@ -139,6 +133,36 @@ int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start)
 		return 0;
 	}
 	return 0;
+}
+
+static struct pebs_block *young_place(struct pebs_blocks *blocks, uint64_t start)
+{
+	return &blocks->young[start * 0x9e3779b97f4a7c15ULL >> (64 - PEBS_YOUNG_BITS)];
+}
+
+int pebs_blocks_add(struct pebs_blocks *blocks, const struct pebs_block *block)
+{
+	struct pebs_block *place = young_place(blocks, block->start);
+	int err = 0;
+
+	if (unlikely(block->allocator == PEBS_BY_MMAP))
+		return pebs_blocks_unmap(blocks, block->start, block->size) ?:
+			       add_mapping(blocks, block);
+	if (place->size && place->start != block->start)
+		err = add_to_cell(blocks, place);
+	*place = *block;
+	return err;
+}
+
+int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start, unsigned int ring)
+{
+	struct pebs_block *place = young_place(blocks, start);
+
+	if (place->start != start || !place->size)
+		return take_from_cell(blocks, start);
+	place->size = 0;
+	/* Across threads a free can seem to come just after the next allocation. Then both go. */
+	return place->ring == ring ? 0 : take_from_cell(blocks, start);
 }
 
 int pebs_blocks_unmap(struct pebs_blocks *blocks, uint64_t start, uint64_t size)
@@ -181,6 +205,9 @@ const struct pebs_block *pebs_blocks_find(const struct pebs_blocks *blocks, uint
 	const struct pebs_block *best =
 		newer(NULL, blocks->mappings.at, blocks->mappings.count, address);
 
+	for (size_t i = 0; i < ARRAY_SIZE(blocks->young); i++)
+		if (address - blocks->young[i].start < blocks->young[i].size)
+			best = newer(best, &blocks->young[i], 1, address);
 	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++)
 		for (uint64_t back = 0; back < 2; back++) {
 			uint64_t hash = pebs_hash_number((address >> shift_of(level)) - back);
@@ -195,6 +222,7 @@ const struct pebs_block *pebs_blocks_find(const struct pebs_blocks *blocks, uint
 
 int pebs_blocks_copy(struct pebs_blocks *to, const struct pebs_blocks *from)
 {
+	memcpy(to->young, from->young, sizeof(to->young));
 	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++)
 		for (size_t i = 0; i < from->levels[level].size; i++) {
 			const struct pebs_hash_slot *slot = &from->levels[level].slots[i];

@@ -7,23 +7,27 @@
 #include "base/hash.h"
 
 #define PEBS_BLOCK_LEVELS 7
+#define PEBS_YOUNG_BITS	  6
 
 struct pebs_block {
 	uint64_t start;
-	uint64_t size : 56, allocator : 8; /* enum pebs_allocator */
+	uint64_t size : 48, allocator : 4; /* enum pebs_allocator */
+	uint64_t ring : 12;		   /* of the thread that allocated it */
 	uint64_t stack;
 	uint64_t time; /* of its allocation */
 };
 
 /* Starts out zeroed. */
 struct pebs_blocks {
+	/* Most blocks are freed before another takes their place here. A free place has no size. */
+	struct pebs_block young[1 << PEBS_YOUNG_BITS];
 	struct pebs_hash levels[PEBS_BLOCK_LEVELS];
 	PEBS_ARRAY(struct pebs_block) mappings; /* sorted; unlike the rest, they can be cut */
 };
 
 /* These give 0 or -ENOMEM. It is no error to free what was never seen. */
 int pebs_blocks_add(struct pebs_blocks *blocks, const struct pebs_block *block);
-int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start);
+int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start, unsigned int ring);
 int pebs_blocks_unmap(struct pebs_blocks *blocks, uint64_t start, uint64_t size);
 
 /* The block that holds @address, or NULL. It is valid until the next change. */

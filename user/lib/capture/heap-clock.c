@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The raw clock is never adjusted, so two moments give its rate, and the further apart the better.
  */
-#include <stdlib.h>
 #include <string.h>
 #include <x86intrin.h>
 
@@ -46,9 +45,11 @@ struct pebs_moment pebs_moment_now(void)
 /* While the machine sleeps the clock stands still, and the counter goes on or starts anew. */
 static bool has_slept(const struct pebs_heap_clock *clock, struct pebs_moment now)
 {
-	return clock->last.ns - clock->first.ns > NSEC_PER_MSEC &&
-	       (uint64_t)llabs((int64_t)(pebs_heap_clock_ns(clock, now.ticks) - now.ns)) >
-		       NSEC_PER_MSEC + (now.ns - clock->last.ns) / 100;
+	double passed = now.ns - clock->last.ns;
+	double counted = (double)(int64_t)(now.ticks - clock->last.ticks) * clock->ns_per_tick;
+
+	return clock->counts_ticks && clock->last.ns - clock->first.ns > NSEC_PER_MSEC &&
+	       __builtin_fabs(counted - passed) > NSEC_PER_MSEC + passed / 100;
 }
 
 void pebs_heap_clock_set(struct pebs_heap_clock *clock, struct pebs_moment now)

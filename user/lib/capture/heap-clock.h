@@ -13,7 +13,8 @@ struct pebs_moment {
 
 /* Starts out zeroed. */
 struct pebs_heap_clock {
-	struct pebs_moment first, last;
+	bool counts_ticks;		/* else the events have the samples' time already */
+	struct pebs_moment first, last; /* since the machine has last slept */
 	double ns_per_tick;
 };
 
@@ -23,11 +24,16 @@ struct pebs_moment pebs_moment_now(void);
 
 void pebs_heap_clock_set(struct pebs_heap_clock *clock, struct pebs_moment now);
 
-/* For @ticks from around the last moment that was set. */
-static inline uint64_t pebs_heap_clock_ns(const struct pebs_heap_clock *clock, uint64_t ticks)
+/* For the time of an event from before the last moment that was set. */
+static inline uint64_t pebs_heap_clock_ns(const struct pebs_heap_clock *clock, uint64_t time)
 {
-	return clock->last.ns +
-	       (int64_t)((double)(int64_t)(ticks - clock->last.ticks) * clock->ns_per_tick);
+	int64_t ago = (clock->counts_ticks ? clock->last.ticks : clock->last.ns) - time;
+
+	if (ago < 0)
+		return clock->last.ns;
+	if (clock->counts_ticks)
+		ago = (double)ago * clock->ns_per_tick;
+	return (uint64_t)ago < clock->last.ns ? clock->last.ns - ago : 0;
 }
 
 #endif

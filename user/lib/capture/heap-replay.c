@@ -45,31 +45,27 @@ static void free_process(void *item)
 	free(item);
 }
 
-static int add_frame(struct pebs_replay *replay, const struct pebs_heap_event *event)
+static int add_frame(struct pebs_replay *replay, uint64_t address, union pebs_heap_pair place)
 {
-	struct stack *stack = get(&replay->stacks, event->stack, sizeof(*stack));
+	struct stack *stack = get(&replay->stacks, place.stack, sizeof(*stack));
 
 	if (!stack)
 		return pebs_no_memory();
-	if (event->size == stack->depth && stack->depth < ARRAY_SIZE(stack->frames))
-		stack->frames[stack->depth++] = event->address;
+	if (place.size == stack->depth && stack->depth < ARRAY_SIZE(stack->frames))
+		stack->frames[stack->depth++] = address;
 	return 0;
 }
 
 int pebs_replay_add(struct pebs_replay *replay, const struct pebs_heap_event *event)
 {
-	struct pebs_heap_events *events =
-		event->change < PEBS_HEAP_SAMPLE ? &replay->calls : &replay->samples;
-	size_t count = events->list.count;
+	size_t count = replay->events.count;
 
-	if (event->change == PEBS_HEAP_FRAME)
-		return add_frame(replay, event);
-	if (event->change == PEBS_HEAP_SAMPLE && event->time <= replay->time)
+	if (event->kind == PEBS_HEAP_SAMPLE && event->time <= replay->time)
 		return 0;
-	if (count == events->list.capacity && pebs_array_reserve(&events->list, count + 1))
+	if (pebs_array_reserve(&replay->events, count + 1))
 		return -ENOMEM;
-	events->is_unsorted |= count && events->list.at[count - 1].time > event->time;
-	events->list.at[events->list.count++] = *event;
+	replay->is_unsorted |= count && replay->events.at[count - 1].time > event->time;
+	replay->events.at[replay->events.count++] = *event;
 	return 0;
 }
 
@@ -135,38 +131,82 @@ static int play_fork_or_end(struct pebs_replay *replay, const struct pebs_heap_e
 		pebs_hash_remove(&replay->processes, pebs_hash_number(event->pid), process);
 		free_process(process);
 	}
-	parent = event->change == PEBS_HEAP_FORK ? find_process(replay, event->address) : NULL;
+	parent = event->kind == PEBS_HEAP_FORK ? find_process(replay, event->address) : NULL;
 	if (!parent)
 		return 0;
 	process = get_process(replay, event->pid);
 	return process ? pebs_blocks_copy(&process->blocks, &parent->blocks) : pebs_no_memory();
 }
 
-static int play_call(struct pebs_replay *replay, const struct pebs_heap_event *event)
+static int play_call(struct pebs_replay *replay, struct pebs_heap_process *process,
+		     const struct pebs_backlog *backlog, const union pebs_heap_pair *event)
 {
-	struct pebs_heap_process *process = get_process(replay, event->pid);
-	struct pebs_block block = { event->address, event->size, event->change - PEBS_HEAP_ALLOCATE,
-				    event->stack, event->time };
+	unsigned int ring = backlog - replay->calls.backlogs;
+	uint64_t address = event->what >> PEBS_HEAP_CHANGE_BITS;
+	unsigned int change = pebs_heap_change(event);
 
-	if (!process)
-		return pebs_no_memory();
-	switch (event->change) {
-	case PEBS_HEAP_FREE:
-		return pebs_blocks_free(&process->blocks, event->address);
+	if (change == PEBS_HEAP_FREE)
+		return pebs_blocks_free(&process->blocks, address, ring);
+	if (likely(change >= PEBS_HEAP_ALLOCATE)) {
+		struct pebs_block block = { address, event[1].size,  change - PEBS_HEAP_ALLOCATE,
+					    ring,    event[1].stack, backlog->time };
+
+		replay->allocations++;
+		return process->gaps || !block.size ? 0 : pebs_blocks_add(&process->blocks, &block);
+	}
+	switch (change) {
 	case PEBS_HEAP_UNMAP:
-		return pebs_blocks_unmap(&process->blocks, event->address, event->size);
+		return pebs_blocks_unmap(&process->blocks, address, event[1].size);
+	case PEBS_HEAP_FRAME:
+		return add_frame(replay, address, event[1]);
 	case PEBS_HEAP_GAP_BEGINS:
 		/* The thread may free any block unseen. */
 		pebs_blocks_clear(&process->blocks);
 		process->gaps++;
 		return 0;
-	case PEBS_HEAP_GAP_ENDS:
+	default:
 		process->gaps -= process->gaps > 0;
 		return 0;
-	default:
-		replay->allocations++;
-		return process->gaps || !block.size ? 0 : pebs_blocks_add(&process->blocks, &block);
 	}
+}
+
+/* Plays its next event, and those after it that come before @limit. */
+static int play_backlog(struct pebs_replay *replay, struct pebs_backlog *backlog, uint64_t limit)
+{
+	struct pebs_heap_process *process = NULL;
+	int err;
+
+	do {
+		const union pebs_heap_pair *event = &backlog->pairs.at[backlog->at];
+
+		backlog->at += pebs_heap_pairs(event);
+		if (unlikely(pebs_heap_change(event) == PEBS_HEAP_OWNER)) {
+			backlog->pid = event->what >> PEBS_HEAP_CHANGE_BITS;
+			return 0;
+		}
+		process = process ?: get_process(replay, backlog->pid);
+		err = process ? play_call(replay, process, backlog, event) : pebs_no_memory();
+	} while (!err && pebs_backlog_date(backlog, &replay->calls.clock) && backlog->time < limit);
+	return err;
+}
+
+static int play_calls_before(struct pebs_replay *replay, uint64_t time)
+{
+	for (;;) {
+		uint64_t limit = time;
+		struct pebs_backlog *backlog = pebs_calls_next(&replay->calls, &limit);
+		int err = backlog ? play_backlog(replay, backlog, limit) : 0;
+
+		if (!backlog || err)
+			return err;
+	}
+}
+
+static int play_event(struct pebs_replay *replay, const struct pebs_heap_event *event)
+{
+	return play_calls_before(replay, event->time)  ?:
+		       event->kind == PEBS_HEAP_SAMPLE ? play_sample(replay, event) :
+							 play_fork_or_end(replay, event);
 }
 
 static int compare_events(const void *a, const void *b)
@@ -174,27 +214,6 @@ static int compare_events(const void *a, const void *b)
 	const struct pebs_heap_event *x = a, *y = b;
 
 	return pebs_compare_numbers(x->time, y->time);
-}
-
-/* Gives the number of events up to @time, which it moves to the front. */
-static size_t sort(struct pebs_heap_events *events, uint64_t time)
-{
-	size_t count = events->list.count;
-
-	if (events->is_unsorted)
-		qsort(events->list.at, count, sizeof(*events->list.at), compare_events);
-	events->is_unsorted = false;
-	while (count && events->list.at[count - 1].time > time)
-		count--;
-	return count;
-}
-
-static void drop(struct pebs_heap_events *events, size_t count)
-{
-	events->list.count -= count;
-	if (count)
-		memmove(events->list.at, events->list.at + count,
-			events->list.count * sizeof(*events->list.at));
 }
 
 static void forget_hits(struct pebs_replay *replay)
@@ -206,23 +225,22 @@ static void forget_hits(struct pebs_replay *replay)
 
 int pebs_replay_run(struct pebs_replay *replay, uint64_t time)
 {
-	size_t nr_calls = sort(&replay->calls, time), nr_samples = sort(&replay->samples, time);
-	const struct pebs_heap_event *calls = replay->calls.list.at;
-	const struct pebs_heap_event *samples = replay->samples.list.at;
-	size_t c = 0, s = 0;
+	struct pebs_heap_event *events = replay->events.at;
+	size_t played = 0;
 	int err = 0;
 
 	forget_hits(replay);
-	while (!err && (c < nr_calls || s < nr_samples)) {
-		if (s == nr_samples || (c < nr_calls && calls[c].time < samples[s].time))
-			err = play_call(replay, &calls[c++]);
-		else if (samples[s].change == PEBS_HEAP_SAMPLE)
-			err = play_sample(replay, &samples[s++]);
-		else
-			err = play_fork_or_end(replay, &samples[s++]);
-	}
-	drop(&replay->calls, c);
-	drop(&replay->samples, s);
+	if (replay->is_unsorted)
+		qsort(events, replay->events.count, sizeof(*events), compare_events);
+	replay->is_unsorted = false;
+	pebs_calls_begin(&replay->calls);
+	while (!err && played < replay->events.count && events[played].time <= time)
+		err = play_event(replay, &events[played++]);
+	err = err ?: play_calls_before(replay, time);
+	pebs_calls_end(&replay->calls);
+	replay->events.count -= played;
+	if (played)
+		memmove(events, events + played, replay->events.count * sizeof(*events));
 	replay->time = time;
 	return err;
 }
@@ -233,6 +251,6 @@ void pebs_replay_destroy(struct pebs_replay *replay)
 	pebs_hash_clear(&replay->processes, free_process);
 	pebs_hash_clear(&replay->stacks, free);
 	free(replay->hits.at);
-	free(replay->calls.list.at);
-	free(replay->samples.list.at);
+	pebs_calls_destroy(&replay->calls);
+	free(replay->events.at);
 }

@@ -3,20 +3,19 @@
 #ifndef PEBS_CAPTURE_HEAP_REPLAY_H
 #define PEBS_CAPTURE_HEAP_REPLAY_H
 
-#include "capture/heap-area.h"
 #include "capture/heap-blocks.h"
+#include "capture/heap-calls.h"
 #include "record/allocation.h"
 
+/* What the capture's own records tell. */
 struct pebs_heap_event {
-	uint64_t time; /* CLOCK_MONOTONIC_RAW */
-	uint64_t address, size, stack;
+	uint64_t time, address;
 	uint32_t pid;
-	uint32_t change; /* enum pebs_heap_change */
-};
-
-struct pebs_heap_events {
-	PEBS_ARRAY(struct pebs_heap_event) list;
-	bool is_unsorted;
+	enum {
+		PEBS_HEAP_SAMPLE,
+		PEBS_HEAP_FORK, /* @address is the parent */
+		PEBS_HEAP_END,	/* by exec or exit */
+	} kind;
 };
 
 struct pebs_heap_process {
@@ -34,8 +33,10 @@ struct pebs_hit {
 
 /* Starts out zeroed. */
 struct pebs_replay {
-	/* What waits for its turn. Each is nearly in order, so the two are kept apart. */
-	struct pebs_heap_events calls, samples;
+	/* What waits for its turn. */
+	struct pebs_calls calls;
+	PEBS_ARRAY(struct pebs_heap_event) events;
+	bool is_unsorted;
 	uint64_t time;		    /* up to which all has been played */
 	struct pebs_hash processes; /* by pid */
 	struct pebs_hash stacks;

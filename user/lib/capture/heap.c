@@ -10,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/heap-clock.h"
 #include "capture/heap-command.h"
 #include "capture/heap-replay.h"
 #include "capture/heap.h"
@@ -18,9 +17,9 @@
 /* The threads cannot wake us, as they keep no file open. So we look more often if they are busy. */
 #define BUSY_NS	   NSEC_PER_MSEC
 #define IDLE_NS	   (8 * NSEC_PER_MSEC)
-#define BUSY_PAIRS (PEBS_HEAP_PAIRS / 2)
+#define BUSY_PAIRS (PEBS_HEAP_PAIRS / 4)
 /* So many waiting events call for a round. */
-#define ROUND_EVENTS 131072
+#define ROUND_PAIRS 131072
 /* A sample is dated a moment before it is in its ring. */
 #define IN_FLIGHT_NS NSEC_PER_MSEC
 #define REAP_NS	     (100 * NSEC_PER_MSEC)
@@ -30,9 +29,6 @@ struct pebs_heap {
 	struct pebs_heap_area *area; /* the command can write anything there */
 	struct pebs_heap_command command;
 	struct pebs_replay replay;
-	bool counts_ticks;
-	struct pebs_heap_clock clock;
-	uint64_t times[PEBS_HEAP_RINGS]; /* of each ring's last event */
 	uint64_t timeout_ns;
 	uint64_t round_began, last_round_ended, reaped;
 };
@@ -63,8 +59,8 @@ static int make_area(struct pebs_heap *heap)
 	area->magic = PEBS_HEAP_MAGIC;
 	area->pid_namespace = inode_of("/proc/self/ns/pid");
 	area->time_namespace = inode_of("/proc/self/ns/time");
-	area->counts_ticks = heap->counts_ticks = pebs_ticks_are_time();
-	pebs_heap_clock_set(&heap->clock, pebs_moment_now());
+	area->counts_ticks = heap->replay.calls.clock.counts_ticks = pebs_ticks_are_time();
+	pebs_heap_clock_set(&heap->replay.calls.clock, pebs_moment_now());
 	heap->area = area;
 	return 0;
 }
@@ -129,7 +125,7 @@ static int see_sample(struct pebs_capture *capture, const struct perf_event_head
 	if (err || (int64_t)sample.addr <= 0)
 		return err;
 	return pebs_replay_add(&capture->heap->replay,
-			       &(struct pebs_heap_event){ .change = PEBS_HEAP_SAMPLE,
+			       &(struct pebs_heap_event){ .kind = PEBS_HEAP_SAMPLE,
 							  .time = sample.time,
 							  .address = sample.addr,
 							  .pid = sample.pid });
@@ -138,7 +134,7 @@ static int see_sample(struct pebs_capture *capture, const struct perf_event_head
 /* The kernel's records also tell of a fork or exec that the library has no part in. */
 static int see_task(struct pebs_capture *capture, const struct perf_event_header *record)
 {
-	struct pebs_heap_event event = { .change = PEBS_HEAP_END };
+	struct pebs_heap_event event = { .kind = PEBS_HEAP_END };
 	struct pebs_side side;
 	int err = pebs_side_decode(&capture->common, record, &side);
 
@@ -147,7 +143,7 @@ static int see_task(struct pebs_capture *capture, const struct perf_event_header
 	if (side.type == PERF_RECORD_FORK) {
 		if (side.pid == side.task.ppid)
 			return 0;
-		event.change = PEBS_HEAP_FORK;
+		event.kind = PEBS_HEAP_FORK;
 		event.address = side.task.ppid;
 	}
 	event.time = side.sample_id.time;
@@ -174,48 +170,6 @@ int pebs_heap_see(struct pebs_capture *capture, const void *records, size_t byte
 	return 0;
 }
 
-/* Takes the event at *@at. Times must not hide the order in a ring, as the replay sorts by them. */
-static void take_event(struct pebs_heap *heap, size_t index, uint64_t *at,
-		       struct pebs_heap_event *event)
-{
-	const union pebs_heap_pair *pairs = heap->area->rings[index].pairs;
-	union pebs_heap_pair pair = pairs[(*at)++ % PEBS_HEAP_PAIRS];
-	uint64_t time =
-		heap->counts_ticks ? pebs_heap_clock_ns(&heap->clock, pair.time) : pair.time;
-
-	event->time = MAX(MIN(time, heap->clock.last.ns + NSEC_PER_SEC), heap->times[index] + 1);
-	heap->times[index] = event->time;
-	event->address = pair.what >> PEBS_HEAP_CHANGE_BITS;
-	event->change = pair.what % BIT(PEBS_HEAP_CHANGE_BITS);
-	if (event->change == PEBS_HEAP_FREE)
-		return;
-	pair = pairs[(*at)++ % PEBS_HEAP_PAIRS];
-	event->size = pair.size;
-	event->stack = pair.stack;
-}
-
-static int drain_ring(struct pebs_heap *heap, size_t index, uint32_t pid)
-{
-	struct pebs_heap_ring *ring = &heap->area->rings[index];
-	/* Pairs with the store in the library's publish(). */
-	uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE), at = ring->tail;
-	struct pebs_heap_event event = { .pid = pid };
-	int err = 0;
-
-	if (head == at)
-		return 0;
-	if (head - at > PEBS_HEAP_PAIRS || (int64_t)(head | at) < 0)
-		return pebs_fail(-EBADMSG, "the command has overwritten its allocation records");
-	if (head - at > BUSY_PAIRS)
-		heap->timeout_ns = BUSY_NS;
-	while (at < head && !err) {
-		take_event(heap, index, &at, &event);
-		err = pebs_replay_add(&heap->replay, &event);
-	}
-	__atomic_store_n(&ring->tail, head, __ATOMIC_RELEASE);
-	return err;
-}
-
 static bool is_gone(pid_t pid, pid_t tid)
 {
 	return (tid ? tgkill(pid, tid, 0) : kill(pid, 0)) && errno == ESRCH;
@@ -225,19 +179,23 @@ static bool is_gone(pid_t pid, pid_t tid)
 static int drain(struct pebs_heap *heap, bool reap)
 {
 	struct pebs_heap_area *area = heap->area;
+	struct pebs_calls *calls = &heap->replay.calls;
 	uint64_t used = __atomic_load_n(&area->rings_used, __ATOMIC_RELAXED);
-	int err = 0;
 
-	pebs_heap_clock_set(&heap->clock, pebs_moment_now());
-	for (size_t i = 0; i < MIN(used, PEBS_HEAP_RINGS) && !err; i++) {
+	for (size_t i = 0; i < MIN(used, PEBS_HEAP_RINGS); i++) {
 		uint64_t owner = __atomic_load_n(&area->owners[i], __ATOMIC_RELAXED);
 		bool is_free = reap && owner && is_gone(owner >> 32, (uint32_t)owner);
+		int pairs = owner ? pebs_calls_take(calls, i, &area->rings[i], owner >> 32) : 0;
 
-		err = owner ? drain_ring(heap, i, owner >> 32) : 0;
+		if (pairs < 0)
+			return pairs;
+		if (pairs > BUSY_PAIRS)
+			heap->timeout_ns = BUSY_NS;
 		if (is_free)
 			__atomic_store_n(&area->owners[i], 0, __ATOMIC_RELEASE);
 	}
-	return err;
+	pebs_heap_clock_set(&calls->clock, pebs_moment_now());
+	return 0;
 }
 
 static int reap_processes(struct pebs_replay *replay)
@@ -249,7 +207,7 @@ static int reap_processes(struct pebs_replay *replay)
 
 		if (process && is_gone(process->pid, 0))
 			err = pebs_replay_add(replay,
-					      &(struct pebs_heap_event){ .change = PEBS_HEAP_END,
+					      &(struct pebs_heap_event){ .kind = PEBS_HEAP_END,
 									 .time = now(),
 									 .pid = process->pid });
 	}
@@ -269,7 +227,7 @@ int pebs_heap_poll(struct pebs_capture *capture)
 	if (reap)
 		heap->reaped = now();
 	err = drain(heap, reap) ?: reap ? reap_processes(&heap->replay) : 0;
-	return err ?: heap->replay.calls.list.count >= ROUND_EVENTS;
+	return err ?: heap->replay.calls.nr_pairs >= ROUND_PAIRS;
 }
 
 uint64_t pebs_heap_timeout_ns(const struct pebs_capture *capture)
@@ -290,6 +248,9 @@ static int put_hit(struct pebs_capture *capture, struct pebs_hit *hit)
 
 	/* A thread without a ring frees unseen, and there is no telling in which process. */
 	if (crowded_since && hit->allocation.until >= crowded_since)
+		return 0;
+	/* The calls from before the machine slept cannot be dated. */
+	if (hit->first < capture->heap->replay.calls.clock.first.ns)
 		return 0;
 	pebs_allocation_wrap(&side, &hit->allocation);
 	return pebs_capture_put(capture, &side, hit->first - 1);
