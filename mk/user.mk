@@ -4,10 +4,31 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
 PEBS_CPPFLAGS := -D_GNU_SOURCE -DPEBS_VERSION='"$(VERSION)"' -Iinclude
-PEBS_LIBS := -ldw -lelf -liberty -lZydis -lzstd -lz -llzma -ldl -lm -pthread
+PEBS_LIBS := -ldw -lelf -liberty -lzstd -lz -llzma -ldl -lm -pthread
+LIB_SOURCES := $(wildcard user/lib/*/*.c)
+
+# $(call defines,HEADER,MACRO) is 1 if the system has such a header.
+defines = $(shell $(CC) $(CPPFLAGS) -E -dM -include $(1) -xc /dev/null 2>/dev/null | \
+	grep -qw 'define $(2)' && echo 1)
+
+# The code is written for Debian 12's headers and libraries. user/compat/ makes up for older ones.
+ifneq ($(call defines,linux/perf_event.h,PERF_MEM_LVLNUM_CXL),1)
+PEBS_CPPFLAGS += -Iuser/compat/kernel
+endif
+ifneq ($(call defines,sys/syscall.h,SYS_close_range),1)
+PEBS_CPPFLAGS += -Iuser/compat/libc
+endif
+
+# Following types through machine code needs Zydis 4.
+ZYDIS ?= $(call defines,Zydis/SharedTypes.h,ZYDIS_MAX_OPERAND_COUNT_VISIBLE)
+ifeq ($(ZYDIS),1)
+PEBS_LIBS += -lZydis
+else
+LIB_SOURCES := $(LIB_SOURCES:user/lib/types/instruction.c=user/compat/no-zydis.c)
+endif
 
 # Vendor event names need libpfm4. Raw codes and sysfs names work without it.
-LIBPFM ?= $(shell $(CC) -E -include perfmon/pfmlib.h -xc /dev/null >/dev/null 2>&1 && echo 1)
+LIBPFM ?= $(call defines,perfmon/pfmlib.h,LIBPFM_VERSION)
 ifeq ($(LIBPFM),1)
 PEBS_CPPFLAGS += -DHAVE_LIBPFM
 PEBS_LIBS += -lpfm
@@ -17,7 +38,6 @@ COMPILE = $(CC) -std=gnu11 -fPIC -fno-semantic-interposition $(PEBS_CPPFLAGS) $(
 	$(WARNINGS) $(CFLAGS) -MMD -MP
 SHARED_FLAGS = -shared -Wl,-soname,$(SONAME),--version-script=user/libpebs.map,--no-undefined
 
-LIB_SOURCES := $(wildcard user/lib/*/*.c)
 TOOL_SOURCES := $(wildcard user/tools/*.c)
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
 SONAME := libpebs.so.0
@@ -28,7 +48,7 @@ user: build/bin/pebs $(LINKS:%=build/bin/%) build/lib/libpebs.a build/lib/$(SONA
 examples: $(EXAMPLE_SOURCES:user/examples/%.c=build/examples/%) ## Build the library's examples
 
 # Only the library sees its own internal headers.
-build/obj/user/lib/%.o: PRIVATE_INCLUDES := -Iuser/lib
+build/obj/user/lib/%.o build/obj/user/compat/%.o: PRIVATE_INCLUDES := -Iuser/lib
 build/obj/%.o: %.c
 	$(call say,CC,$<)
 	@mkdir -p $(@D)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# The module's build goes by what a kernel's headers have, not by the version that they claim.
+# The builds go by what a system's headers have, not by the version that they claim.
 
 load common
 
@@ -15,8 +15,18 @@ load common
 		#define LINUX_VERSION_CODE KERNEL_VERSION(5, 14, 0)
 	END
 	MAKEFLAGS='' make -s -C "$kdir" M="$PWD" KERNELRELEASE=5.14.0 VERSION=5 PATCHLEVEL=14 \
-		KCFLAGS="-include $PWD/version.h -Werror" module/{device,hooks,sampler}.o
+		KCFLAGS="-include $PWD/version.h -Werror -g0" -j2 simple-pebs.o
 	run ! grep -rE 'LINUX_VERSION_CODE|KERNEL_VERSION' Kbuild module --include=Kbuild --include='*.[ch]'
+}
+
+@test "the tools build with Linux 5.10's perf_event.h and no Zydis" {
+	mkdir -p old/linux
+	cp "$("$ROOT/tests/machine/kernel" 5.10)"/root/usr/src/*-common/include/uapi/linux/perf_event.h old/linux
+	cp -r "$ROOT"/{Makefile,mk,include,user} .
+	MAKEFLAGS='' make -s -j2 CPPFLAGS='-isystem old' CFLAGS=-Werror ZYDIS= build/bin/pebs
+	run ! grep -i zydis < <(ldd build/bin/pebs)
+	samples -i "$ROOT/tests/fixtures/format-1/split3.data" -F ip,time,tid >expected
+	build/bin/pebs samples -i "$ROOT/tests/fixtures/format-1/split3.data" -F ip,time,tid | cmp expected -
 }
 
 @test "a kernel that is too old gets one line" {

@@ -148,6 +148,8 @@ static void refresh_ends_with_sigio(UNUSED void **state)
 
 static void sigtrap_carries_its_data(UNUSED void **state)
 {
+	if (sizeof(struct perf_event_attr) == PERF_ATTR_SIZE_VER6)
+		skip_because("these headers are older than Linux 5.13");
 	catch_signal(SIGTRAP);
 	open_writes("period=1,sample_type=addr,sigtrap,remove_on_exec,sig_data=0xfeed");
 	write_watched(1);

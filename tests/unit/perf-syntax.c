@@ -260,11 +260,16 @@ static void flags_match_the_kernel_header(UNUSED void **state)
 	FLAG(inherit_thread), FLAG(remove_on_exec), FLAG(sigtrap);
 }
 
+#ifdef PERF_ATTR_SIZE_VER7
+#define LAST_FIELD ",sig_data=0x7"
+#else
+#define LAST_FIELD ",aux_sample_size=7"
+#endif
+
 static void masks_match_the_kernel_header(UNUSED void **state)
 {
-	const char *fields =
-		"sample_type=raw|weight_struct|0x100000000,read_format=lost,watermark,"
-		"wakeup_watermark=64,branch_sample_type=any_call|priv_save,sig_data=0x7";
+	const char *fields = "sample_type=raw|weight_struct|0x100000000,read_format=lost,watermark,"
+			     "wakeup_watermark=64,branch_sample_type=any_call|priv_save" LAST_FIELD;
 	struct perf_event_attr attr = attr_of("cycles", fields);
 	char text[256];
 

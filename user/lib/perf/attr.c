@@ -133,7 +133,7 @@ static const struct field fields[] = {
 	BITS("aux_start_paused", AUX_ACTION_BIT, 1),
 	BITS("aux_pause", AUX_ACTION_BIT + 1, 1),
 	BITS("aux_resume", AUX_ACTION_BIT + 2, 1),
-	HEX(sig_data),
+	{ "sig_data", AUX_ACTION_BIT + 32, 64, true, NULL }, /* older headers lack the member */
 };
 
 static uint64_t largest_value(const struct field *field)
