@@ -16,6 +16,8 @@ dkmsdir ?= /usr/src/simple-pebs-$(VERSION)
 SCDOC ?= scdoc
 MAN_PAGES := $(notdir $(basename $(wildcard user/man/*.1.scd)))
 PART_HEADERS := $(wildcard include/pebs/*.h)
+KERNEL_EXAMPLE := $(wildcard user/examples/kernel/Kbuild) \
+	$(filter-out %.mod.c,$(wildcard user/examples/kernel/*.c))
 DOCUMENTS := $(wildcard docs/*)
 # Outside /usr the loader may not find the library by itself.
 RUN_PATH = $(if $(filter /usr,$(prefix)),,-Xlinker -rpath=$${libdir})
@@ -50,6 +52,7 @@ install-library: user
 	$(Q)$(call put,$(includedir),include/pebs.h include/simple-pebs.h)
 	$(Q)$(call put,$(includedir)/pebs,$(PART_HEADERS))
 	$(Q)$(call put,$(docdir)/examples,$(EXAMPLE_SOURCES))
+	$(Q)$(call put,$(docdir)/examples/kernel,$(strip $(KERNEL_EXAMPLE)))
 	$(Q)sed -e '/^#/d' -e 's|@prefix@|$(prefix)|' -e 's|@libdir@|$(libdir)|' \
 		-e 's|@includedir@|$(includedir)|' -e 's|@version@|$(VERSION)|' \
 		-e 's|@libs@|$(RUN_PATH) $(PEBS_LIBS)|' user/libpebs.pc.in | \
@@ -68,7 +71,8 @@ endif
 install-dkms: ## Install the module's source for DKMS
 	$(Q)rm -rf '$(DESTDIR)$(dkmsdir)/module'
 	$(Q)$(call put,$(dkmsdir),Kbuild)
-	$(Q)$(call put,$(dkmsdir)/include,include/simple-pebs.h)
+	$(Q)$(call put,$(dkmsdir),debian/keep-symbols,755)
+	$(Q)$(call put,$(dkmsdir)/include,$(wildcard include/simple-pebs*.h))
 	$(Q)$(call put,$(dkmsdir)/module,$(wildcard module/*.[ch]))
 	$(Q)$(call put,$(dkmsdir)/module/portable,$(wildcard module/portable/*.[ch]))
 	$(Q)sed 's/#MODULE_VERSION#/$(VERSION)/' debian/simple-pebs-dkms.dkms | \
@@ -86,12 +90,14 @@ uninstall: ## Remove what "install" installed
 	$(Q)$(call take,$(docdir),README.md)
 	$(Q)$(call take,$(docdir)/docs,$(DOCUMENTS))
 	$(Q)$(call take,$(docdir)/examples,$(EXAMPLE_SOURCES))
-	$(Q)for folder in '$(includedir)/pebs' '$(docdir)/docs' '$(docdir)/examples' '$(docdir)'; do \
+	$(Q)$(call take,$(docdir)/examples/kernel,$(KERNEL_EXAMPLE))
+	$(Q)for folder in '$(includedir)/pebs' '$(docdir)/docs' '$(docdir)/examples/kernel' \
+		'$(docdir)/examples' '$(docdir)'; do \
 		rmdir '$(DESTDIR)'"$$folder" 2>/dev/null || true; \
 	done
 
 uninstall-dkms: ## Remove what "install-dkms" installed
-	$(Q)$(call take,$(dkmsdir),Kbuild dkms.conf)
+	$(Q)$(call take,$(dkmsdir),Kbuild dkms.conf keep-symbols)
 	$(Q)rm -rf '$(DESTDIR)$(dkmsdir)/module' '$(DESTDIR)$(dkmsdir)/include'
 	$(Q)rmdir '$(DESTDIR)$(dkmsdir)' 2>/dev/null || true
 
