@@ -5,7 +5,7 @@ simple-pebs-y := $(addprefix module/, \
 	main.o device.o legacy.o capture.o setup.o sampler.o drain.o stacks.o translate.o \
 	hooks.o hypervisors.o scope.o \
 	pmu.o claim.o counters.o ds.o lbr.o borrow.o pages.o \
-	$(addprefix portable/, probe.o record.o sample.o branches.o output.o ring.o budget.o))
+	$(addprefix portable/, probe.o record.o sample.o bulk.o branches.o output.o ring.o budget.o))
 
 ccflags-y := -I$(src)/include
 

@@ -25,7 +25,7 @@ bool branches_trim_to_callers(struct record *record)
 }
 
 /* The hardware admits a branch by one of its ends, and entries to the kernel along with exits. */
-static bool is_wanted(u64 type, const struct record_branch *branch)
+bool branches_is_wanted(u64 type, const struct record_branch *branch)
 {
 	bool from_kernel = (s64)branch->from < 0, to_kernel = (s64)branch->to < 0;
 
@@ -44,7 +44,7 @@ size_t branches_size(const struct config *config, const struct record *record)
 	size_t size = (type & PERF_SAMPLE_BRANCH_HW_INDEX ? 2 : 1) * sizeof(u64);
 
 	for (u32 i = 0; i < record->nr_branches; i++)
-		if (is_wanted(type, &record->branches[i]))
+		if (branches_is_wanted(type, &record->branches[i]))
 			size += sizeof(struct perf_branch_entry);
 	return size;
 }
@@ -77,8 +77,18 @@ u64 *branches_put(u64 *out, const struct config *config, const struct record *re
 		*out++ = ~0ULL;
 	entries = (void *)out;
 	for (u32 i = 0; i < record->nr_branches; i++)
-		if (is_wanted(type, &record->branches[i]))
+		if (branches_is_wanted(type, &record->branches[i]))
 			entries[count++] = convert(config, &record->branches[i]);
 	*count_at = count;
 	return (u64 *)(entries + count);
+}
+
+void branches_make_masks(u64 *masks, const struct config *config)
+{
+	for (u64 flags = 0; flags < BRANCHES_MASKS; flags++) {
+		struct record_branch branch = { .info = flags << BRANCHES_FLAGS_SHIFT | 0xffff };
+		struct perf_branch_entry entry = convert(config, &branch);
+
+		memcpy(&masks[flags], (u64 *)&entry + 2, sizeof(*masks));
+	}
 }

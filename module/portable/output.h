@@ -6,7 +6,7 @@
 #include "record.h"
 #include "ring.h"
 
-/* The fields of a packed run, and of the sample that has a fast path. */
+/* The fields of a packed run. */
 #define OUTPUT_BASIC_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
 #define OUTPUT_PAGE_FIELDS (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
@@ -26,6 +26,7 @@ struct config {
 	struct simple_pebs_setup setup;
 	struct simple_pebs_event events[SIMPLE_PEBS_MAX_EVENTS];
 	u32 format;
+	u32 batch;	     /* the most records between two interrupts */
 	u64 groups;	     /* RECORD_* */
 	u64 counters;	     /* of all events */
 	u64 pebs_counters;   /* of those that sample */
@@ -47,6 +48,24 @@ struct pause {
 	u64 untold_ns; /* when the first of those began that the ring does not tell of yet */
 };
 
+#define BULK_SOURCES 64
+
+/* What bulk.c has worked out for an event. */
+struct bulk_event {
+	u64 address_mask;
+	u64 latency_mask; /* gives the weight, once the word is turned left by @latency_turn */
+	u64 latency_turn;
+	/* Data sources that it has met, by the low bits of the hardware's word. */
+	u64 source_keys[BULK_SOURCES], sources[BULK_SOURCES];
+};
+
+struct bulk {
+	bool prepared;
+	struct record_layout layout; /* of the latest records; no words if there is none */
+	u64 branch_masks[16];	     /* see branches_make_masks() */
+	struct bulk_event events[SIMPLE_PEBS_MAX_EVENTS];
+};
+
 /*
  * A drain is output_begin(), any of output_records() and output_pause(), then output_end().
  * Context: any, NMI included, but one caller at a time. Takes no lock.
@@ -54,8 +73,8 @@ struct pause {
 struct output {
 	const struct config *config;
 	struct ring ring;
-	struct record_layout layout;
-	u64 ns_per_cycle; /* times 2^32 */
+	struct record_layout layout; /* of the records that were asked for */
+	u64 ns_per_cycle;	     /* times 2^32 */
 
 	u64 task; /* whose records come next: pid, and tid in the upper half */
 	struct instant now;
@@ -78,6 +97,7 @@ struct output {
 	bool any_loss_untold;
 
 	struct simple_pebs_stats stats;
+	struct bulk bulk;
 };
 
 /* The caller sets up @output->ring. */
@@ -86,8 +106,12 @@ void output_init(struct output *output, const struct config *config, u32 tsc_khz
 /* @now must be later than every record that the drain passes on. */
 void output_begin(struct output *output, struct instant now);
 
-/* Turns @size bytes of hardware records into samples, or into losses. */
+/* Turns @size bytes of hardware records into samples, or into losses. They may hold more groups
+ * than were asked for. */
 void output_records(struct output *output, const u64 *records, size_t size);
+
+/* Makes the next sample of @event stand for @events beyond its period. */
+void output_carry(struct output *output, unsigned int event, u64 events);
 
 /* Notes that the causes in @paused, and no others, hold from now. */
 void output_pause(struct output *output, u32 paused);

@@ -40,8 +40,16 @@ typedef __s64 s64;
 #define min_t(type, a, b)	     ((type)(a) < (type)(b) ? (type)(a) : (type)(b))
 #define max_t(type, a, b)	     ((type)(a) > (type)(b) ? (type)(a) : (type)(b))
 #define mul_u64_u64_shr(a, b, shift) ((u64)((unsigned __int128)(a) * (b) >> (shift)))
+#define rol64(word, bits)	     ((word) << ((bits)&63) | (word) >> (-(bits)&63))
 #define smp_load_acquire(p)	     __atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define smp_store_release(p, value)  __atomic_store_n(p, value, __ATOMIC_RELEASE)
+
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+#ifndef __always_inline
+#define __always_inline inline __attribute__((always_inline))
+#endif
 
 #endif
 

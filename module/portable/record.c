@@ -30,11 +30,11 @@ enum group_words {
 	ARCH_BRANCH_HEADER_WORDS = 6,
 };
 
-#define ADAPTIVE_SIZE_SHIFT	  48
-#define ARCH_SIZE_MASK		  0xffffULL
-#define ARCH_CONTINUED		  BIT_ULL(31)
-#define ARCH_BASIC		  BIT_ULL(63)
-#define ARCH_RETIRE_LATENCY_VALID BIT_ULL(16)
+#define ADAPTIVE_SIZE_SHIFT	48
+#define ADAPTIVE_RETIRE_LATENCY (0xffffULL << 32)
+#define ARCH_SIZE_MASK		0xffffULL
+#define ARCH_CONTINUED		BIT_ULL(31)
+#define ARCH_BASIC		BIT_ULL(63)
 
 #define PERF_REG_IP   8
 #define PERF_REG_XMM0 32
@@ -73,11 +73,8 @@ static void take_branches(struct record *record, struct cursor *cursor, u32 room
 		used++;
 	record->branches = branches;
 	record->nr_branches = used;
-}
-
-static u32 branch_count(u64 groups)
-{
-	return groups & RECORD_BRANCHES ? (u8)(groups >> RECORD_BRANCH_COUNT_SHIFT) + 1 : 0;
+	if (room)
+		record->groups |= RECORD_BRANCHES | (u64)(room - 1) << RECORD_BRANCH_COUNT_SHIFT;
 }
 
 static int decode_fixed(struct record *record, const u64 *words, size_t size)
@@ -88,6 +85,7 @@ static int decode_fixed(struct record *record, const u64 *words, size_t size)
 
 	record->ip = words[record->format >= 2 ? FIXED_IP : FIXED_NEXT_IP];
 	record->counters = words[FIXED_COUNTERS];
+	record->counters_at = words + FIXED_COUNTERS;
 	record->tsc = record->format >= 3 ? words[FIXED_TSC] : 0;
 	record->address = words[FIXED_ADDRESS];
 	record->source = words[FIXED_SOURCE];
@@ -110,9 +108,11 @@ static int decode_adaptive(struct record *record, const u64 *words, size_t size)
 	    record->size % sizeof(u64))
 		return -EBADMSG;
 
-	record->retire_latency = groups >> 32;
+	record->groups = groups & (RECORD_MEMORY | RECORD_REGS | RECORD_XMM);
+	record->retire_latency = record_retire_latency(words, record->format);
 	record->ip = words[1];
 	record->counters = words[2];
+	record->counters_at = words + 2;
 	record->tsc = words[3];
 
 	cursor = (struct cursor){ .at = words + BASIC_WORDS,
@@ -125,7 +125,7 @@ static int decode_adaptive(struct record *record, const u64 *words, size_t size)
 	}
 	record->regs = take(&cursor, groups & RECORD_REGS, REGS_WORDS);
 	record->xmm = take(&cursor, groups & RECORD_XMM, XMM_WORDS);
-	take_branches(record, &cursor, branch_count(groups));
+	take_branches(record, &cursor, record_branch_room(groups));
 	return cursor.overrun ? -EBADMSG : 0;
 }
 
@@ -134,12 +134,16 @@ static int decode_fragment(struct record *record, u64 head, struct cursor *curso
 	unsigned int branch_code = (head & RECORD_ARCH_BRANCHES) >> RECORD_ARCH_BRANCHES_SHIFT;
 	const u64 *group;
 
+	record->groups |= (head & RECORD_ARCH_MEMORY ? RECORD_MEMORY : 0) |
+			  (head & RECORD_ARCH_REGS ? RECORD_REGS : 0) |
+			  (head & RECORD_ARCH_XMM ? RECORD_XMM : 0);
 	group = take(cursor, head & ARCH_BASIC, ARCH_BASIC_WORDS);
 	if (group) {
 		record->ip = group[0];
 		record->counters = group[1];
+		record->counters_at = group + 1;
 		record->tsc = group[2];
-		record->retire_latency = group[3] & ARCH_RETIRE_LATENCY_VALID ? group[3] : 0;
+		record->retire_latency = group[3] & RECORD_ARCH_RETIRE_VALID ? group[3] : 0;
 	}
 	group = take(cursor, head & RECORD_ARCH_MEMORY, ARCH_MEMORY_WORDS);
 	if (group) {
@@ -231,37 +235,49 @@ u64 record_arch_groups(u64 groups)
 	       (groups & RECORD_BRANCHES ? RECORD_ARCH_BRANCHES : 0);
 }
 
+/* Gives a group the next @words words, if it is @present. Returns where they start, or 0. */
+static u32 place(struct record_layout *layout, bool present, u32 words)
+{
+	if (!present)
+		return 0;
+	layout->words += words;
+	return layout->words - words;
+}
+
 static struct record_layout adaptive_layout(u64 groups)
 {
-	u32 words = BASIC_WORDS + branch_count(groups) * BRANCH_WORDS;
+	struct record_layout layout = { BASIC_WORDS, .ip_at = 1, .counters_at = 2, .tsc_at = 3 };
+	u32 room = record_branch_room(groups);
 
-	words += groups & RECORD_MEMORY ? MEMORY_WORDS : 0;
-	words += groups & RECORD_REGS ? REGS_WORDS : 0;
-	words += groups & RECORD_XMM ? XMM_WORDS : 0;
-	return (struct record_layout){
-		.words = words,
-		.ip_at = 1,
-		.tsc_at = 3,
-		.head_mask = ~0ULL << ADAPTIVE_SIZE_SHIFT,
-		.head = (u64)words * sizeof(u64) << ADAPTIVE_SIZE_SHIFT,
-	};
+	layout.address_at = place(&layout, groups & RECORD_MEMORY, MEMORY_WORDS);
+	layout.source_at = layout.address_at ? layout.address_at + 1 : 0;
+	place(&layout, groups & RECORD_REGS, REGS_WORDS);
+	place(&layout, groups & RECORD_XMM, XMM_WORDS);
+	layout.branches_at = place(&layout, room, room * BRANCH_WORDS);
+	layout.head_mask = ~0ULL << ADAPTIVE_SIZE_SHIFT;
+	layout.head = (u64)layout.words * sizeof(u64) << ADAPTIVE_SIZE_SHIFT;
+	return layout;
 }
 
 static struct record_layout arch_layout(u64 groups)
 {
-	u32 words = ARCH_HEADER_WORDS + ARCH_BASIC_WORDS + branch_count(groups) * BRANCH_WORDS;
-
-	words += groups & RECORD_MEMORY ? ARCH_MEMORY_WORDS : 0;
-	words += groups & RECORD_REGS ? ARCH_REGS_WORDS : 0;
-	words += groups & RECORD_XMM ? ARCH_VECTOR_HEADER_WORDS + XMM_WORDS : 0;
-	words += groups & RECORD_BRANCHES ? ARCH_BRANCH_HEADER_WORDS : 0;
-	return (struct record_layout){
-		.words = words,
+	struct record_layout layout = {
+		.words = ARCH_HEADER_WORDS + ARCH_BASIC_WORDS,
 		.ip_at = ARCH_HEADER_WORDS,
+		.counters_at = ARCH_HEADER_WORDS + 1,
 		.tsc_at = ARCH_HEADER_WORDS + 2,
-		.head_mask = ARCH_BASIC | ARCH_CONTINUED | ARCH_SIZE_MASK,
-		.head = ARCH_BASIC | words * sizeof(u64),
 	};
+	u32 room = record_branch_room(groups);
+
+	layout.address_at = place(&layout, groups & RECORD_MEMORY, ARCH_MEMORY_WORDS);
+	layout.source_at = layout.address_at ? layout.address_at + 5 : 0;
+	place(&layout, groups & RECORD_REGS, ARCH_REGS_WORDS);
+	place(&layout, groups & RECORD_XMM, ARCH_VECTOR_HEADER_WORDS + XMM_WORDS);
+	place(&layout, room, ARCH_BRANCH_HEADER_WORDS);
+	layout.branches_at = place(&layout, room, room * BRANCH_WORDS);
+	layout.head_mask = ARCH_BASIC | ARCH_CONTINUED | ARCH_SIZE_MASK;
+	layout.head = ARCH_BASIC | layout.words * sizeof(u64);
+	return layout;
 }
 
 struct record_layout record_layout(u32 format, u64 groups)
@@ -273,6 +289,27 @@ struct record_layout record_layout(u32 format, u64 groups)
 	return (struct record_layout){
 		.words = fixed_words[format],
 		.ip_at = format >= 2 ? FIXED_IP : FIXED_NEXT_IP,
+		.counters_at = FIXED_COUNTERS,
 		.tsc_at = format >= 3 ? FIXED_TSC : 0,
+		.address_at = FIXED_ADDRESS,
+		.source_at = FIXED_SOURCE,
 	};
+}
+
+/* It may have groups that we do not know, after the others. Its first word names them all. */
+struct record_layout record_layout_of(const struct record *record)
+{
+	struct record_layout layout = record_layout(record->format, record->groups);
+	u64 head = record->words[0];
+
+	if (record->format == SIMPLE_PEBS_FORMAT_ARCH) {
+		if ((head & (ARCH_BASIC | ARCH_CONTINUED)) != ARCH_BASIC)
+			return (struct record_layout){};
+		layout.head_mask = ~0ULL;
+	} else if (record->format >= RECORD_FIRST_ADAPTIVE_FORMAT) {
+		layout.head_mask = ~ADAPTIVE_RETIRE_LATENCY;
+	}
+	layout.words = record->size / sizeof(u64);
+	layout.head = head & layout.head_mask;
+	return layout;
 }

@@ -19,6 +19,8 @@
 #define RECORD_ARCH_REGS	   BIT_ULL(61)
 #define RECORD_ARCH_MEMORY	   BIT_ULL(62)
 
+#define RECORD_ARCH_RETIRE_VALID BIT_ULL(16)
+
 #define RECORD_FIRST_ADAPTIVE_FORMAT 4
 #define RECORD_MAX_SIZE		     4096
 
@@ -36,7 +38,8 @@ struct record {
 	u32 size;
 	u32 format;
 	u64 ip;
-	u64 counters; /* those that may have caused it, by their bit in GLOBAL_CTRL */
+	u64 counters;		/* those that may have caused it, by their bit in GLOBAL_CTRL */
+	const u64 *counters_at; /* the word that has them */
 	u64 tsc;
 	u64 address, source, latency;
 	u16 retire_latency;
@@ -44,13 +47,17 @@ struct record {
 	const u64 *xmm;
 	const struct record_branch *branches; /* the newest first */
 	u32 nr_branches;
+	u64 groups; /* RECORD_*; formats 1 to 3 have none */
 };
 
-/* Where the IP and the time are in an ordinary record, for loops that need nothing else. */
+/* Where the words are in a record of one piece, for loops over records that are alike. */
 struct record_layout {
-	u32 words;	     /* of a whole record */
-	u32 ip_at, tsc_at;   /* @tsc_at is 0 if there is no time */
-	u64 head_mask, head; /* a record is ordinary if (first word & @head_mask) == @head */
+	u32 words; /* of a whole record */
+	u32 ip_at, counters_at;
+	u32 tsc_at;		   /* this and the next are 0 for what the record lacks */
+	u32 address_at, source_at; /* the latency follows the source */
+	u32 branches_at;
+	u64 head_mask, head; /* a record is alike if (first word & @head_mask) == @head */
 };
 
 /*
@@ -64,6 +71,23 @@ u64 record_register(const struct record *record, unsigned int reg);
 
 /* The layout of a record with @groups, which formats 1 to 3 ignore. */
 struct record_layout record_layout(u32 format, u64 groups);
+
+/* The layout of @record and of those like it. It has no words if @record is in pieces. */
+struct record_layout record_layout_of(const struct record *record);
+
+/* The entries, used or not, that @groups give to the branch stack. */
+static inline u32 record_branch_room(u64 groups)
+{
+	return groups & RECORD_BRANCHES ? (u8)(groups >> RECORD_BRANCH_COUNT_SHIFT) + 1 : 0;
+}
+
+/* Of a record in one piece. */
+static inline u16 record_retire_latency(const u64 *words, u32 format)
+{
+	if (format == SIMPLE_PEBS_FORMAT_ARCH)
+		return words[5] & RECORD_ARCH_RETIRE_VALID ? words[5] : 0;
+	return format >= RECORD_FIRST_ADAPTIVE_FORMAT ? words[0] >> 32 : 0;
+}
 
 /* @groups as Architectural PEBS codes them. */
 u64 record_arch_groups(u64 groups);

@@ -1,39 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * Turns hardware records into samples in the ring.
- *
- * write_record() can do every job, one record at a time. The two commonest captures, bare IPs and
- * basic samples of one event, also have a loop that takes ordinary records in bulk. Whatever such
- * a loop leaves, because it is unusual or the ring is full, goes to write_record().
+ * Turns one hardware record into samples in the ring. This path can do every job, and defines what
+ * the loops of bulk.c must write.
  */
 #include "branches.h"
+#include "sample.h"
 
-#define BASIC_SAMPLE_SIZE (5 * sizeof(u64))
-/* The size of a record is 16 bits. */
-#define MAX_RUN_IPS 8000
-
-/* The fields that are one word each. The others have a word and then a part of varying size. */
-#define ONE_WORD_FIELDS \
-	(OUTPUT_BASIC_FIELDS | OUTPUT_MEMORY_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_PERIOD)
-
-/* The time of a record, kept from @floor_ns to the drain's own time. */
-static inline u64 date(const struct output *output, u64 tsc, u64 floor_ns)
+/* The time of a record, kept from the latest one to the drain's own time. */
+static u64 date(const struct output *output, u64 tsc)
 {
 	u64 age = output_cycles_to_ns(output, output->now.tsc - tsc);
 
-	return output->now.ns - min_t(u64, age, output->now.ns - floor_ns);
+	return output->now.ns - min_t(u64, age, output->now.ns - output->latest_ns);
 }
 
-static inline u64 sample_header(const struct config *config, u16 size, u64 ip)
-{
-	u16 exact = config->format >= 2 ? PERF_RECORD_MISC_EXACT_IP : 0;
-
-	return ring_header(PERF_RECORD_SAMPLE,
-			   exact | ((s64)ip < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER),
-			   size);
-}
-
-static u64 data_source(const struct simple_pebs_event *event, u64 word)
+u64 sample_data_source(const struct simple_pebs_event *event, u64 word)
 {
 	const struct simple_pebs_source_map *map = &event->source;
 	u64 fifth_bit = event->flags & SIMPLE_PEBS_EVENT_SOURCE_BIT_8 ? word >> 4 & 0x10 : 0;
@@ -104,26 +85,19 @@ static u64 *put_registers(u64 *out, u64 regs, const struct record *record)
 	return out;
 }
 
-static void put_data_page(u64 *out, struct output *output, u64 address)
+void sample_find_page(struct output *output, u64 address)
 {
 	const struct config *config = output->config;
-	struct data_page *page = &output->page;
 
-	if (address - output->page_start >= page->size) {
-		*page = address && config->find_page ? config->find_page(address) :
-						       (struct data_page){};
-		output->page_start = address & -page->size;
-	}
-	if (config->setup.sample_type & PERF_SAMPLE_PHYS_ADDR)
-		*out++ = page->size ? page->physical + (address - output->page_start) : 0;
-	if (config->setup.sample_type & PERF_SAMPLE_DATA_PAGE_SIZE)
-		*out = page->size;
+	output->page =
+		address && config->find_page ? config->find_page(address) : (struct data_page){};
+	output->page_start = address & -output->page.size;
 }
 
 static u16 sample_size(const struct config *config, const struct record *record)
 {
 	u64 fields = config->setup.sample_type;
-	size_t size = (1 + hweight64(fields & ONE_WORD_FIELDS)) * sizeof(u64);
+	size_t size = (1 + hweight64(fields & SAMPLE_WORD_FIELDS)) * sizeof(u64);
 
 	if (fields & PERF_SAMPLE_CALLCHAIN)
 		size += ((s64)record->ip < 0 && record->nr_branches ? 5 : 3) * sizeof(u64);
@@ -171,16 +145,15 @@ static bool write_sample(struct output *output, const struct simple_pebs_event *
 	if (fields & PERF_SAMPLE_WEIGHT_STRUCT)
 		*out++ = weight(config, event, record);
 	if (fields & PERF_SAMPLE_DATA_SRC)
-		*out++ = data_source(event, record->source);
+		*out++ = sample_data_source(event, record->source);
 	if (fields & PERF_SAMPLE_REGS_INTR)
 		out = put_registers(out, config->setup.regs, record);
 	if (fields & OUTPUT_PAGE_FIELDS)
-		put_data_page(out, output, address);
+		sample_put_page(out, output, fields, address);
 	return true;
 }
 
-/* Takes room for a run of @count IPs, and writes all but them. */
-static u64 *take_run(struct output *output, size_t count, u64 period)
+u64 *sample_take_run(struct output *output, size_t count, u64 period)
 {
 	u16 size = sizeof(struct simple_pebs_ips) + count * sizeof(u64);
 	u64 *out = ring_take(&output->ring, size);
@@ -198,7 +171,7 @@ static u64 *take_run(struct output *output, size_t count, u64 period)
 
 static bool write_ip(struct output *output, u64 ip, u64 period)
 {
-	u64 *out = take_run(output, 1, period);
+	u64 *out = sample_take_run(output, 1, period);
 
 	if (out)
 		*out = ip;
@@ -243,8 +216,7 @@ static void write_samples(struct output *output, struct record *record, u64 coun
 	}
 }
 
-/* Accounts for the record at the start of @size bytes. Returns the bytes that it used. */
-static size_t write_record(struct output *output, const u64 *words, size_t size)
+size_t sample_write_record(struct output *output, const u64 *words, size_t size)
 {
 	const struct config *config = output->config;
 	struct record record;
@@ -260,9 +232,10 @@ static size_t write_record(struct output *output, const u64 *words, size_t size)
 		return size;
 	}
 
+	record.nr_branches = min_t(u32, record.nr_branches, record_branch_room(config->groups));
 	if (!output->layout.tsc_at)
 		record.tsc = output->now.tsc;
-	output->latest_ns = date(output, record.tsc, output->latest_ns);
+	output->latest_ns = date(output, record.tsc);
 
 	counters = causes(config, &record);
 	if (!counters) {
@@ -273,96 +246,4 @@ static size_t write_record(struct output *output, const u64 *words, size_t size)
 	output->stats.shared += hweight64(counters) - 1;
 	write_samples(output, &record, counters);
 	return record.size;
-}
-
-/* How many of the first @most records are ordinary. */
-static size_t count_ordinary(const struct record_layout *layout, const u64 *in, size_t most)
-{
-	size_t count = 0;
-
-	if (!layout->head_mask)
-		return most;
-	for (; count < most && (*in & layout->head_mask) == layout->head; in += layout->words)
-		count++;
-	return count;
-}
-
-/* Each of these two writes some of the first @most records, and returns how many. */
-static size_t write_ips(struct output *output, const u64 *in, size_t most, u64 period)
-{
-	const size_t stride = output->layout.words;
-	s64 room = ring_space(&output->ring) - sizeof(struct simple_pebs_ips);
-	size_t fit = min_t(size_t, max_t(s64, room, 0) / sizeof(u64), MAX_RUN_IPS);
-	size_t count = count_ordinary(&output->layout, in, min_t(size_t, most, fit));
-	u64 *out, *end;
-
-	if (!count)
-		return 0;
-	out = take_run(output, count, period);
-	in += output->layout.ip_at;
-	for (end = out + count; out != end; in += stride)
-		*out++ = *in;
-	return count;
-}
-
-static size_t write_basic_samples(struct output *output, const u64 *in, size_t most)
-{
-	/* Copies, which the stores to the ring cannot be thought to change. */
-	const struct record_layout layout = output->layout;
-	const u64 user = sample_header(output->config, BASIC_SAMPLE_SIZE, 0);
-	const u64 kernel = sample_header(output->config, BASIC_SAMPLE_SIZE, ~0ULL);
-	const u64 task = output->task, cpu = output->config->setup.cpu;
-	size_t fit = ring_space(&output->ring) / BASIC_SAMPLE_SIZE;
-	size_t count = count_ordinary(&layout, in, min_t(size_t, most, fit));
-	u64 *out = ring_next(&output->ring);
-	u64 ns = output->latest_ns;
-
-	for (size_t left = count; left; left--, in += layout.words) {
-		u64 ip = in[layout.ip_at];
-
-		ns = layout.tsc_at ? date(output, in[layout.tsc_at], ns) : output->now.ns;
-		*out++ = (s64)ip < 0 ? kernel : user;
-		*out++ = ip;
-		*out++ = task;
-		*out++ = ns;
-		*out++ = cpu;
-	}
-	ring_take(&output->ring, count * BASIC_SAMPLE_SIZE);
-	output->latest_ns = ns;
-	return count;
-}
-
-/* Returns the bytes that the fast paths took from the start of @size. */
-static size_t write_in_bulk(struct output *output, const u64 *in, size_t size)
-{
-	const struct config *config = output->config;
-	unsigned int event = config->event_on[__ffs64(config->pebs_counters)];
-	size_t record_size = output->layout.words * sizeof(u64);
-	size_t count;
-
-	if (config->setup.flags & SIMPLE_PEBS_SETUP_PACKED)
-		count = write_ips(output, in, size / record_size, config->events[event].period);
-	else
-		count = write_basic_samples(output, in, size / record_size);
-	output->stats.drained += count;
-	output->stats.written += count;
-	output->stats.samples[event] += count;
-	return count * record_size;
-}
-
-void output_records(struct output *output, const u64 *records, size_t size)
-{
-	const struct config *config = output->config;
-	bool bulk = config->setup.sample_type == OUTPUT_BASIC_FIELDS &&
-		    hweight64(config->pebs_counters) == 1;
-
-	output->page.size = 0;
-	while (size) {
-		size_t used = bulk && !output->carrying ? write_in_bulk(output, records, size) : 0;
-
-		if (!used)
-			used = write_record(output, records, size);
-		records += used / sizeof(u64);
-		size -= used;
-	}
 }

@@ -135,7 +135,7 @@ static void read_ring(void)
 	pebs_ring_release(&reader);
 }
 
-/* PERF_SAMPLE_PERIOD takes a capture off the fast path. */
+/* PERF_SAMPLE_RAW takes a capture off the fast paths. */
 static void both_paths_write_the_same_sample(void **state)
 {
 	static const u32 formats[] = { 1, 2, 3, 4, 5, 6, SIMPLE_PEBS_FORMAT_ARCH };
@@ -145,7 +145,7 @@ static void both_paths_write_the_same_sample(void **state)
 		u32 format = formats[i / 2];
 		u16 exact = format >= 2 ? PERF_RECORD_MISC_EXACT_IP : 0;
 
-		begin(format, 0, i % 2 ? PERF_SAMPLE_PERIOD : 0, 0, 1);
+		begin(format, 0, i % 2 ? PERF_SAMPLE_RAW : 0, 0, 1);
 		drain(1, IP, 1, now.tsc - 2000);
 		read_ring();
 		assert_int_equal(seen.last.ip, IP);
