@@ -210,7 +210,8 @@ static void damage_costs_only_what_it_must(void **state)
 	pebs_put(&file, NULL, 4096);
 	save(&file);
 	assert_int_equal(count_samples("file"), SAMPLES);
-	assert_warned("damaged at byte 40152");
+	assert_warned(PEBS_PERF_ATTR_SIZE == 128 ? "damaged at byte 40152" :
+						   "damaged at byte 40144");
 	pebs_stream_close(&made->stream);
 }
 

@@ -13,8 +13,6 @@
 #define ATTR_KNOWN_FLAGS (BIT(38) - 1) /* up to sigtrap */
 #define ATTR_AUX_WORD	 14	       /* aux_sample_size, then aux_action */
 
-_Static_assert(sizeof(struct perf_event_attr) >= PEBS_PERF_ATTR_SIZE, "needs Linux 6.1's headers");
-
 void pebs_encode_note(struct pebs_batch *out, uint64_t tag, const char *text)
 {
 	size_t begun = pebs_record_begin(out, PEBS_RECORD_EVENT_TYPE, 0);
