@@ -125,8 +125,6 @@ setgid() {
 }
 
 @test "options that would lose what was asked for are refused" {
-	fails_with 2 'one process' dumper -p 1 -p 2
-	fails_with 2 'one process' dumper -p 1,2
 	fails_with 2 "'frames' is not one of" dumper -o data --call-graph frames
 	fails_with 2 'not from 1 to 65528' dumper -o data --call-graph dwarf,65536
 	fails_with 2 'holds only IPs' dumper -b -g

@@ -16,7 +16,7 @@ watchdog_is_back() {
 
 test_perf_that_came_first_is_named() {
 	needs_watchdog
-	fails_with 1 'PMU is in use by perf' pebs stat -o counts -e cycles -- dumper -- true
+	fails_with 1 'PMU is in use by perf' pebs stat -o counts -e cycles -- dumper --no-share -- true
 	wait_until watchdog_is_back
 	watchdog_runs
 }

@@ -2,6 +2,7 @@
 /* Turns the capture options of a command line into struct pebs_capture_options. */
 #include <ctype.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -12,6 +13,8 @@
 #define MAX_SIZE	(1U << 30)
 #define MAX_STACK_SIZE	65528
 #define SECOND		1000000000ULL
+#define MILLISECOND	(SECOND / 1000)
+#define PPM_PER_PERCENT 10000
 #define MAX_SAMPLE_RATE "/proc/sys/kernel/perf_event_max_sample_rate"
 
 #define XMM_REGISTERS 16
@@ -190,14 +193,49 @@ static const char *join_lists(const char *first, const char *second)
 	return both;
 }
 
-static pid_t parse_pid(const char *text, pid_t earlier)
+static void parse_tasks(struct capture_args *args, int option, const char *list)
 {
-	pid_t pid = strpbrk(text, ", ") ? 0 : parse_number("-p", text, 1, INT_MAX);
+	struct pebs_capture_options *options = &args->options;
+	bool has_threads = options->flags & PEBS_CAPTURE_THREADS;
+	char id[32];
 
-	if (!pid || (earlier && earlier != pid))
-		usage_error("-p takes one process, with its descendants: name a common ancestor, "
-			    "or use -a");
-	return pid;
+	if (options->pid && has_threads != (option == 't'))
+		usage_error("give -p or -t, not both");
+	if (option == 't')
+		options->flags |= PEBS_CAPTURE_THREADS;
+	do {
+		int length = strcspn(list, ", \n");
+		pid_t pid;
+
+		snprintf(id, sizeof(id), "%.*s", length, list);
+		pid = parse_number(option == 't' ? "-t" : "-p", id, 1, INT_MAX);
+		list += length;
+		if (!options->pid) {
+			options->pid = pid;
+			continue;
+		}
+		args->pids = keep_memory(args->pids, (options->nr_pids + 1) * sizeof(pid));
+		args->pids[options->nr_pids++] = pid;
+		options->pids = args->pids;
+	} while (*list++);
+}
+
+static void parse_cgroup(struct pebs_capture_options *options, const char *name)
+{
+	if (!*name || strchr(name, ',') || (options->cgroup && strcmp(options->cgroup, name) != 0))
+		usage_error(
+			"--cgroup takes one cgroup, for all events: name one that holds them all");
+	options->cgroup = name;
+}
+
+static void parse_delay(struct pebs_capture_options *options, const char *text)
+{
+	options->flags &= ~PEBS_CAPTURE_PAUSED;
+	options->delay_ns = 0;
+	if (!strcmp(text, "-1"))
+		options->flags |= PEBS_CAPTURE_PAUSED;
+	else
+		options->delay_ns = parse_number("-D", text, 0, INT_MAX) * MILLISECOND;
 }
 
 static bool field_option(struct pebs_capture_options *options, int option, const char *value)
@@ -209,6 +247,12 @@ static bool field_option(struct pebs_capture_options *options, int option, const
 	case OPTION_HEAP:
 		options->flags |= PEBS_CAPTURE_HEAP;
 		options->fields |= PERF_SAMPLE_ADDR;
+		return true;
+	case OPTION_PHYS_DATA:
+		options->fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR;
+		return true;
+	case OPTION_DATA_PAGE_SIZE:
+		options->fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE;
 		return true;
 	case 'W':
 		options->fields |= PERF_SAMPLE_WEIGHT;
@@ -245,17 +289,25 @@ static bool target_option(struct pebs_capture_options *options, int option, cons
 	case OPTION_FREQ:
 		options->frequency = parse_frequency(value);
 		return true;
+	case OPTION_CPU_SHARE:
+		options->cpu_share_ppm =
+			lround(parse_decimal("--cpu-share", value, 0.0001, 100) * PPM_PER_PERCENT);
+		return true;
+	case OPTION_COUNTER:
+		options->counters =
+			options->counters ? join_lists(options->counters, value) : value;
+		return true;
 	case 'a':
 		options->flags |= PEBS_CAPTURE_ALL_TASKS;
 		return true;
 	case 'C':
 		options->cpus = options->cpus ? join_lists(options->cpus, value) : value;
 		return true;
-	case 'p':
-		options->pid = parse_pid(value, options->pid);
+	case OPTION_CGROUP:
+		parse_cgroup(options, value);
 		return true;
 	case 'D':
-		options->delay_ns = parse_number("-D", value, 0, INT_MAX) * (SECOND / 1000);
+		parse_delay(options, value);
 		return true;
 	case OPTION_DURATION:
 		options->duration_ns = parse_decimal("--duration", value, 0.001, 1e9) * 1e9;
@@ -271,6 +323,15 @@ static bool method_option(struct pebs_capture_options *options, int option, cons
 	switch (option) {
 	case OPTION_SOURCE:
 		options->source = parse_keyword("--source", value, sources);
+		return true;
+	case OPTION_SHARE:
+	case OPTION_NO_SHARE:
+		options->flags &= ~(PEBS_CAPTURE_SHARE | PEBS_CAPTURE_NO_SHARE);
+		options->flags |=
+			option == OPTION_SHARE ? PEBS_CAPTURE_SHARE : PEBS_CAPTURE_NO_SHARE;
+		return true;
+	case OPTION_MAX_AGE:
+		options->max_age_ns = parse_decimal("--max-age", value, 1, 1e6) * MILLISECOND;
 		return true;
 	case 'm':
 		options->ring_pages = parse_size("-m", value, PAGE_SIZE) / PAGE_SIZE;
@@ -297,6 +358,8 @@ bool capture_option(struct capture_args *args, int option, const char *value)
 			usage_error("-e: more than %d events", MAX_EVENT_OPTIONS);
 		args->events[options->nr_events++] = value;
 		options->events = args->events;
+	} else if (option == 'p' || option == 't') {
+		parse_tasks(args, option, value);
 	} else if (option == OPTION_CALL_GRAPH) {
 		parse_call_graph(args, value);
 	} else if (!field_option(options, option, value) &&
@@ -311,6 +374,7 @@ bool capture_option(struct capture_args *args, int option, const char *value)
 void capture_command(struct capture_args *args, char *const *command)
 {
 	struct pebs_capture_options *options = &args->options;
+	const char *tasks = options->flags & PEBS_CAPTURE_THREADS ? "-t" : "-p";
 
 	if (command && command[0]) {
 		options->command = command;
@@ -319,5 +383,10 @@ void capture_command(struct capture_args *args, char *const *command)
 	if (options->period && options->frequency)
 		usage_error("give -c or --freq, not both");
 	if (options->pid && (options->flags & PEBS_CAPTURE_ALL_TASKS))
-		usage_error("give -p or -a, not both");
+		usage_error("give %s or -a, not both", tasks);
+	if (options->pid && options->cgroup)
+		usage_error("give %s or a cgroup, not both", tasks);
+	if ((options->flags & PEBS_CAPTURE_PAUSED) && !args->has_control)
+		usage_error(
+			"-D -1 waits for 'enable', which needs the --control of dumper or pebs record");
 }

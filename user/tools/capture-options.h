@@ -24,6 +24,8 @@
 struct capture_args {
 	struct pebs_capture_options options;
 	const char *events[MAX_EVENT_OPTIONS];
+	pid_t *pids;	   /* which last as long as the program */
+	bool has_control;  /* something can enable a capture that starts paused */
 	bool given;	   /* any capture option, or a command */
 	bool may_use_perf; /* if the source is left to us, and the driver lacks what is asked for */
 };
@@ -43,9 +45,17 @@ enum {
 	OPTION_BUDGET,
 	OPTION_CALL_GRAPH,
 	OPTION_HEAP,
+	OPTION_PHYS_DATA,
+	OPTION_DATA_PAGE_SIZE,
+	OPTION_CGROUP,
+	OPTION_CPU_SHARE,
+	OPTION_MAX_AGE,
+	OPTION_COUNTER,
+	OPTION_SHARE,
+	OPTION_NO_SHARE,
 };
 
-#define CAPTURE_LETTERS "e:c:dWI::Rgj:aC:p:D:m:"
+#define CAPTURE_LETTERS "e:c:dWI::Rgj:aC:p:t:D:m:"
 
 /* clang-format off */
 #define CAPTURE_OPTIONS							\
@@ -68,6 +78,14 @@ enum {
 	{ "source", required_argument, NULL, OPTION_SOURCE },		\
 	{ "mmap-pages", required_argument, NULL, 'm' },			\
 	{ "buffer-size", required_argument, NULL, OPTION_BUFFER_SIZE },	\
+	{ "phys-data", no_argument, NULL, OPTION_PHYS_DATA },		\
+	{ "data-page-size", no_argument, NULL, OPTION_DATA_PAGE_SIZE },	\
+	{ "cgroup", required_argument, NULL, OPTION_CGROUP },		\
+	{ "cpu-share", required_argument, NULL, OPTION_CPU_SHARE },	\
+	{ "max-age", required_argument, NULL, OPTION_MAX_AGE },		\
+	{ "counter", required_argument, NULL, OPTION_COUNTER },		\
+	{ "share", no_argument, NULL, OPTION_SHARE },			\
+	{ "no-share", no_argument, NULL, OPTION_NO_SHARE },		\
 	{ "budget", required_argument, NULL, OPTION_BUDGET }
 /* clang-format on */
 
@@ -75,8 +93,12 @@ enum {
 	"What to sample:\n"                                                                  \
 	"  -e, --event EVENT       a name from 'pebs list', or perf's syntax; may repeat\n"  \
 	"  -c, --count PERIOD      events between samples, such as 1M (default 100003)\n"    \
-	"      --freq HZ           samples a second instead; needs --source perf\n"          \
-	"  -p, --pid PID           only this process and its descendants\n"                  \
+	"      --freq HZ           samples a second instead\n"                               \
+	"      --cpu-share N       or as many as take N percent of the CPU time\n"           \
+	"      --counter EVENT     also count this, for the summary; may repeat\n"           \
+	"  -p, --pid PIDS          only these processes and their descendants\n"             \
+	"  -t TIDS                 only these threads\n"                                     \
+	"      --cgroup NAME       only the tasks in and below this cgroup\n"                \
 	"  -a, --all-cpus          every task, even with a command\n"                        \
 	"  -C, --cpu CPUS          only these CPUs, such as 0,2-5\n"                         \
 	"  -D, --delay MS          start sampling this much later\n"                         \
@@ -85,6 +107,8 @@ enum {
 	"What each sample holds, beside IP, task, time and CPU:\n"                           \
 	"  -d, --data              data address; source and latency if the event has them\n" \
 	"      --heap              that, and where the command allocated the data\n"         \
+	"      --phys-data         as -d, and the physical address\n"                        \
+	"      --data-page-size    as -d, and the size of the page\n"                        \
 	"  -W, --weight            latency\n"                                                \
 	"  -I, --intr-regs[=LIST]  general registers, or those such as ax,r8,xmm0,xmm\n"     \
 	"  -j, --branch-filter F   recent branches: any, any_call, any_ret, cond, u, k...\n" \
@@ -95,6 +119,9 @@ enum {
 	"\n"                                                                                 \
 	"How:\n"                                                                             \
 	"      --source SOURCE     auto (default), driver or perf\n"                         \
+	"      --share             share the PMU with perf and the NMI watchdog\n"           \
+	"      --no-share          fail rather than share it when someone else has it\n"     \
+	"      --max-age MS        deliver each sample within this time (default 250)\n"     \
 	"  -m, --mmap-pages PAGES  the ring of each CPU, in pages or as a size such as 8M\n" \
 	"      --buffer-size SIZE  the hardware buffer of each CPU, such as 256K\n"          \
 	"      --budget PERCENT    pause while the driver takes more of a CPU; 0: never\n"

@@ -86,10 +86,18 @@ void output_option(struct output_args *args, int option, char **argv)
 		if (!parse_quantity("--max-size", optarg, byte_units, &args->max_size))
 			usage_error("--max-size: '%s' is not a size (B, K, M, G)", optarg);
 		break;
+	case OPTION_CONTROL:
+		args->control = optarg;
+		args->capture.has_control = true;
+		args->capture.options.flags |= PEBS_CAPTURE_NONBLOCK;
+		break;
+	case 'F':
+	case 'G':
+		capture_option(&args->capture, option == 'F' ? OPTION_FREQ : OPTION_CGROUP, optarg);
+		break;
 	default:
 		if (!series_option(&args->writing, option, argv))
-			capture_option(&args->capture, option == 'F' ? OPTION_FREQ : option,
-				       optarg);
+			capture_option(&args->capture, option, optarg);
 	}
 }
 
@@ -146,12 +154,34 @@ static int open_writer(struct pebs_writer **writer, struct output_args *args,
 	return pebs_writer_open(writer, args->path, stream, writing);
 }
 
+/* As pebs_writer_copy(). A command is obeyed between any two batches. */
+static int copy_batch(struct output_args *args, struct pebs_stream *stream,
+		      struct pebs_writer *writer)
+{
+	const void *records;
+	size_t bytes;
+	int result;
+
+	if (!args->control)
+		return pebs_writer_copy(writer);
+	while ((result = pebs_stream_read(stream, &records, &bytes)) == -EAGAIN) {
+		result = control_obey(&args->channel, stream, true);
+		if (result)
+			return result;
+	}
+	if (result <= 0)
+		return result;
+	return pebs_writer_add(writer, records, bytes)		   ?:
+		       control_obey(&args->channel, stream, false) ?:
+								     1;
+}
+
 static int copy(struct output_args *args, struct pebs_stream *stream, struct pebs_writer *writer)
 {
 	int result;
 
 	current_writer = writer;
-	while ((result = pebs_writer_copy(writer)) > 0) {
+	while ((result = copy_batch(args, stream, writer)) > 0) {
 		if (args->max_size && pebs_writer_bytes(writer) >= args->max_size) {
 			status_note("stopping: the output has reached --max-size");
 			pebs_capture_stop(stream);
@@ -192,6 +222,8 @@ int record_capture(struct output_args *args)
 	int status;
 
 	check_output(args);
+	if (args->control)
+		control_open(&args->channel, args->control);
 	if (args->quiet)
 		status_silence();
 	handle_signal(SIGUSR2, switch_file);

@@ -3,12 +3,15 @@
 #ifndef CAPTURE_OUTPUT_H
 #define CAPTURE_OUTPUT_H
 
+#include "capture-control.h"
 #include "capture-options.h"
 
 struct output_args {
 	struct capture_args capture;
 	struct pebs_writer_options writing;
 	const char *path;
+	const char *control; /* the value of --control, or NULL */
+	struct control channel;
 	uint64_t max_size;
 	bool quiet;
 };
@@ -23,9 +26,10 @@ enum {
 	OPTION_SWITCH_MAX_FILES,
 	OPTION_MAX_SIZE,
 	OPTION_OVERWRITE,
+	OPTION_CONTROL,
 };
 
-#define OUTPUT_LETTERS "o:z::qF:" CAPTURE_LETTERS
+#define OUTPUT_LETTERS "o:z::qF:G:" CAPTURE_LETTERS
 
 /* clang-format off */
 #define OUTPUT_OPTIONS								\
@@ -35,12 +39,17 @@ enum {
 	{ "switch-max-files", required_argument, NULL, OPTION_SWITCH_MAX_FILES }, \
 	{ "max-size", required_argument, NULL, OPTION_MAX_SIZE },		\
 	{ "overwrite", optional_argument, NULL, OPTION_OVERWRITE },		\
+	{ "control", required_argument, NULL, OPTION_CONTROL },			\
+	{ "tid", required_argument, NULL, 't' },				\
 	{ "quiet", no_argument, NULL, 'q' },					\
 	CAPTURE_OPTIONS
 /* clang-format on */
 
 #define OUTPUT_HELP                                                                                \
 	"  -F HZ                   the same as --freq\n"                                           \
+	"  -G NAME, --tid TIDS     the same as --cgroup and -t\n"                                  \
+	"      --control CHANNEL   fifo:CTL[,ACK] or fd:CTL[,ACK]: obey enable, disable, stop\n"   \
+	"                          and ping; with -D -1, start disabled\n"                         \
 	"  -q, --quiet             print nothing but errors\n"                                     \
 	"\n"                                                                                       \
 	"Long captures:\n"                                                                         \

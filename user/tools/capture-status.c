@@ -173,6 +173,32 @@ static void append_gaps(struct line *line, const struct pebs_capture_stats *stat
 		append(line, ", %" PRIu64 " map records lost", stats->lost_maps);
 }
 
+static void show_counts(struct pebs_stream *stream)
+{
+	unsigned int total = 0;
+	struct pebs_count *counts;
+	int filled;
+
+	while (pebs_capture_counter_name(stream, total))
+		total++;
+	if (!total)
+		return;
+	counts = keep_memory(NULL, total * sizeof(*counts));
+	counts->size = sizeof(*counts);
+	filled = pebs_capture_counts(stream, counts, total);
+	for (int i = 0; i < filled; i++) {
+		const char *name = pebs_capture_counter_name(stream, i);
+
+		if (counts[i].state == PEBS_COUNT_VALID)
+			status_note("counted %" PRIu64 " %s", counts[i].value, name);
+		else
+			status_note("no count of %s: %s", name,
+				    counts[i].state == PEBS_COUNT_ERROR ?
+					    "there was no counter for it" :
+					    "it never ran");
+	}
+}
+
 int close_capture(struct pebs_stream *stream)
 {
 	struct pebs_capture_stats stats = { .size = sizeof(stats) };
@@ -190,6 +216,7 @@ int close_capture(struct pebs_stream *stream)
 	append(&line, ", %" PRIu64 " interrupts, %.0f samples/s over %.2f s, source %s",
 	       stats.interrupts, rate(&stats), seconds(stats.duration_ns),
 	       pebs_stream_fact(stream, "source"));
+	show_counts(stream);
 	abandon_capture(stream);
 	status_note("%s", line.text);
 	return exit_status(stats.status);

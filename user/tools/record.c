@@ -6,7 +6,7 @@ static const char help[] =
 	"usage: pebs record [OPTIONS] [[--] COMMAND...]\n"
 	"\n"
 	"Samples a command, or every CPU until it is interrupted, into perf.data.\n"
-	"What the driver cannot do, such as -F, is done through perf.\n"
+	"What the driver cannot do, such as cpu-clock, is done through perf.\n"
 	"\n"
 	"  -o, --output FILE       instead of perf.data; the one before becomes FILE.old\n"
 	"  -b, --branch-any        the same as -j any\n"

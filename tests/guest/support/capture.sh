@@ -90,7 +90,7 @@ is_hybrid() {
 watchdog_runs() {
 	assert_eq "$(<$WATCHDOG)" 1 "the watchdog"
 	set_file $PARANOID 2
-	fails_with 1 'NMI watchdog' as_user +perfmon dumper -- true
+	fails_with 1 'NMI watchdog' as_user +perfmon dumper --no-share -- true
 }
 
 # as_user +CAPABILITY|-all COMMAND...

@@ -21,10 +21,9 @@ int pebs_capture_note(struct pebs_capture *capture, const char *format, ...)
 	return pebs_no_memory();
 }
 
-int pebs_capture_watch(struct pebs_capture *capture, int fd, struct pebs_cpu_ring *ring,
-		       uint32_t epoll_flags)
+int pebs_capture_watch(struct pebs_capture *capture, int fd, void *cause, uint32_t epoll_flags)
 {
-	struct epoll_event event = { .events = EPOLLIN | epoll_flags, .data.ptr = ring };
+	struct epoll_event event = { .events = EPOLLIN | epoll_flags, .data.ptr = cause };
 
 	if (epoll_ctl(capture->epoll, EPOLL_CTL_ADD, fd, &event))
 		return pebs_fail_errno("cannot wait for samples");

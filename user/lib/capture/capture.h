@@ -39,19 +39,35 @@ enum pebs_capture_state {
 	PEBS_CAPTURE_DONE,
 };
 
+/* The tasks that a capture is limited to. The arrays run in parallel. */
+struct pebs_scope {
+	pid_t *ids; /* as the caller named them, without repeats; or the command's */
+	pid_t *processes;
+	int *pidfds; /* -1 for the command */
+	size_t count;
+	size_t ended; /* the first that may still run */
+	char *cgroup;
+};
+
 struct pebs_capture {
 	struct pebs_stream stream;
 	struct pebs_capture_options options;
 	struct pebs_cpus cpus; /* those that are sampled */
 	struct pebs_chip chip;
 	struct pebs_sampled_events events;
+	struct pebs_sampled_events counters;
+	struct pebs_count *counts;     /* of each of those, when they were last read */
 	struct perf_event_attr common; /* the fields and the clock that all events have */
 	bool dated_by_drain;	       /* the samples have no time of their own */
+	bool is_aged_by_source;	       /* which wakes us when a sample is due */
+	bool has_new_period;	       /* from pebs_capture_set_period() */
 
 	struct pebs_child child;
-	pid_t pid;		   /* the process that is sampled; 0 for every task */
-	bool on_exec;		   /* it is our command, which has yet to execute */
-	struct pebs_threads tasks; /* its threads and descendants when the capture was opened */
+	struct pebs_scope scope;
+	pid_t pid;    /* the first of the scope; 0 for every task, or those of a cgroup */
+	bool on_exec; /* it is our command, which has yet to execute */
+	struct pebs_threads tasks; /* the threads of its processes and their descendants, when the
+				      capture was opened */
 	struct pebs_execs execs;
 	/* After a setuid exec, a task went unwatched for a moment; or for good. */
 	bool has_late_task, has_lost_task;
@@ -65,27 +81,44 @@ struct pebs_capture {
 
 	/* The loop. */
 	enum pebs_capture_state state;
-	int epoll, stop_fd, pid_fd;
+	int epoll, stop_fd;
+	int timer_fd;				/* -1 where the time-out of epoll will do */
 	struct pebs_batch batch;		/* records of our own making */
 	PEBS_ARRAY(struct pebs_cpu_ring *) due; /* to be emptied, last first */
-	bool in_round;
+	bool in_round, wants_round;
+	bool is_swept;	      /* without waiting: all rings have been looked at since -EAGAIN */
+	bool is_paused;	      /* by the caller, once @started */
 	bool is_batch_unread; /* the capture started before its first read */
 	bool interrupted;     /* by pebs_capture_stop() */
 	unsigned int last_rounds;
 	/* CLOCK_MONOTONIC; @started is 0 until the delay is over. */
-	uint64_t started, ended, next_round, delay_end;
+	uint64_t started, ended, next_round, next_upkeep, delay_end;
+	uint64_t paused_at, paused_ns;	  /* when the pause began; the length of earlier ones */
 	uint64_t newest;		  /* the latest time seen in a record from perf */
 	struct pebs_capture_stats totals; /* once done */
 	int failure;			  /* of the source's finish(), for the last read */
 	char failure_text[512];
 };
 
+/* Whether sampling begins later than the capture does. */
+static inline bool pebs_capture_is_delayed(const struct pebs_capture *capture)
+{
+	return capture->options.delay_ns || (capture->options.flags & PEBS_CAPTURE_PAUSED);
+}
+
+static inline bool pebs_capture_is_sampling(const struct pebs_capture *capture)
+{
+	return capture->state == PEBS_CAPTURE_RUNNING && capture->started && !capture->is_paused;
+}
+
 /* A warning that is given when the capture starts, and so not at all if it cannot. */
 PEBS_PRINTF(2) int pebs_capture_note(struct pebs_capture *capture, const char *format, ...);
 
-/* Wakes the loop when @fd is readable: to empty @ring, or if that is NULL to end the capture. */
-int pebs_capture_watch(struct pebs_capture *capture, int fd, struct pebs_cpu_ring *ring,
-		       uint32_t epoll_flags);
+/*
+ * Wakes the loop when @fd is readable. @cause is a ring to empty, the capture's @scope or
+ * @timer_fd, or NULL to end the capture.
+ */
+int pebs_capture_watch(struct pebs_capture *capture, int fd, void *cause, uint32_t epoll_flags);
 
 /* Has each round empty @ring, which holds samples. */
 int pebs_capture_add_ring(struct pebs_capture *capture, struct pebs_cpu_ring *ring);

@@ -13,10 +13,11 @@ struct pebs_audit_event {
 	bool must_occur;
 };
 
-int pebs_audit_begin(struct pebs_audit *audit, struct pebs_capture *capture)
+int pebs_audit_begin(struct pebs_audit *audit, struct pebs_capture *capture, bool is_shared)
 {
 	*audit = (struct pebs_audit){
 		.capture = capture,
+		.is_shared = is_shared,
 		.events = calloc(capture->events.count, sizeof(*audit->events)),
 	};
 	return audit->events ? 0 : pebs_no_memory();
@@ -43,10 +44,25 @@ static bool must_occur(const struct pebs_capture *capture, const struct simple_p
 	return event->counter >= SIMPLE_PEBS_FIXED(0);
 }
 
+/* Once a period has been shortened, what is pending can exceed it without any fault. */
+static uint64_t overdue(const struct pebs_capture *capture, const struct simple_pebs_stats *stats,
+			unsigned int index, uint64_t first_period)
+{
+	uint64_t period = stats->periods[index] ?: first_period;
+	uint64_t periods = stats->pending[index] / period;
+
+	return period == first_period && !capture->has_new_period ? periods :
+								    MIN(periods, stats->unwritten);
+}
+
 void pebs_audit_add(struct pebs_audit *audit, int cpu, const struct pebs_plan *plan,
 		    const struct simple_pebs_stats *stats)
 {
-	if (stats->pauses[SIMPLE_PEBS_PAUSE_PMU_LOST])
+	if (stats->pauses[SIMPLE_PEBS_PAUSE_PMU_LOST] && audit->is_shared)
+		pebs_warn(
+			"CPU %d paused for %.3f s: perf had no counter for us, or ran a precise event that this CPU cannot tell from ours",
+			cpu, (double)stats->paused_ns[SIMPLE_PEBS_PAUSE_PMU_LOST] / NSEC_PER_SEC);
+	else if (stats->pauses[SIMPLE_PEBS_PAUSE_PMU_LOST])
 		pebs_warn("CPU %d stopped sampling early: it refused a setting of its PMU", cpu);
 	audit->stalls += stats->pauses[SIMPLE_PEBS_PAUSE_STALLED];
 	audit->stalled_ns += stats->paused_ns[SIMPLE_PEBS_PAUSE_STALLED];
@@ -63,8 +79,10 @@ void pebs_audit_add(struct pebs_audit *audit, int cpu, const struct pebs_plan *p
 		event = &audit->events[planned->id - 1];
 		event->tally.has_run |= stats->counting_ns > 0;
 		event->tally.taken += stats->samples[i];
-		event->tally.events += stats->samples[i] * planned->period + stats->pending[i];
-		event->tally.due += stats->samples[i] + stats->pending[i] / planned->period;
+		event->tally.events +=
+			stats->counts[i] ?: stats->samples[i] * planned->period + stats->pending[i];
+		event->tally.due +=
+			stats->samples[i] + overdue(audit->capture, stats, i, planned->period);
 		event->must_occur |= stats->counting_ns > SURE_TO_RETIRE_NS &&
 				     must_occur(audit->capture, planned);
 	}

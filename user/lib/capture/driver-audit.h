@@ -10,10 +10,11 @@ struct pebs_audit {
 	struct pebs_capture *capture;
 	struct pebs_audit_event *events; /* one for each of the capture's */
 	uint64_t stalls, stalled_ns, repairs;
+	bool is_shared;	   /* the PMU */
 	bool unattributed; /* there were samples of no known event */
 };
 
-int pebs_audit_begin(struct pebs_audit *audit, struct pebs_capture *capture);
+int pebs_audit_begin(struct pebs_audit *audit, struct pebs_capture *capture, bool is_shared);
 void pebs_audit_end(struct pebs_audit *audit);
 
 /* Adds the totals of one CPU, which ran @plan. */

@@ -62,6 +62,8 @@ int pebs_facts_describe(struct pebs_capture *capture)
 	pebs_cpus_format(&capture->cpus, cpus, sizeof(cpus));
 	for (size_t i = 0; i < ARRAY_SIZE(facts) && !err; i++)
 		err = pebs_stream_set_fact(stream, facts[i][0], "%s", facts[i][1]);
+	if (!err && capture->scope.cgroup)
+		err = pebs_stream_set_fact(stream, "cgroup", "%s", capture->scope.cgroup);
 	if (!err && capture->options.command)
 		err = describe_command(capture);
 	for (size_t i = 0; i < capture->events.count && !err; i++)
@@ -71,6 +73,7 @@ int pebs_facts_describe(struct pebs_capture *capture)
 
 int pebs_facts_count(struct pebs_capture *capture, struct pebs_capture_stats *stats)
 {
+	uint64_t end;
 	int err;
 
 	*stats = (struct pebs_capture_stats){
@@ -81,7 +84,9 @@ int pebs_facts_count(struct pebs_capture *capture, struct pebs_capture_stats *st
 	};
 	if (!capture->started)
 		return 0;
-	stats->duration_ns = (capture->ended ?: pebs_time_ns(CLOCK_MONOTONIC)) - capture->started;
+	end = capture->is_paused ? capture->paused_at : capture->ended;
+	stats->duration_ns =
+		(end ?: pebs_time_ns(CLOCK_MONOTONIC)) - capture->started - capture->paused_ns;
 	err = capture->source->count(capture, stats);
 	stats->lost = stats->ring_full + stats->ambiguous + stats->malformed + stats->dropped;
 	return err;

@@ -5,7 +5,14 @@
 
 #include "capture/capture.h"
 
+/* Makes the files that the loop waits on. They are the capture's to close. */
+int pebs_loop_open(struct pebs_capture *capture);
 int pebs_loop_start(struct pebs_capture *capture);
+
+/* As their namesakes in <pebs.h>, once the capture has started. */
+int pebs_loop_pause(struct pebs_capture *capture);
+int pebs_loop_resume(struct pebs_capture *capture);
+int pebs_loop_flush(struct pebs_capture *capture);
 
 /* As pebs_stream_read(). The first call starts the capture, if that has not been done. */
 int pebs_loop_read(struct pebs_stream *stream, const void **records, size_t *bytes);

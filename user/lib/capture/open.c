@@ -3,17 +3,18 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/abi.h"
 #include "base/capability.h"
 #include "base/io.h"
+#include "capture/counters.h"
 #include "capture/facts.h"
 #include "capture/heap.h"
 #include "capture/loop.h"
 #include "capture/open.h"
 #include "capture/options.h"
+#include "capture/scope.h"
 #include "capture/sideband.h"
 #include "capture/source.h"
 
@@ -24,47 +25,11 @@ static const struct pebs_stream_ops capture_ops = {
 	.close = close_capture,
 };
 
-static int attach(struct pebs_capture *capture, pid_t pid)
-{
-	pid_t process = pebs_proc_process_of(pid);
-
-	if (process > 0 && process != pid)
-		return pebs_fail(-EINVAL, "%d is a thread of process %d: name that", pid, process);
-	capture->pid_fd = syscall(SYS_pidfd_open, pid, 0);
-	if (capture->pid_fd < 0)
-		return errno == ESRCH ? pebs_fail(-ESRCH, "there is no process %d", pid) :
-					pebs_fail_errno("cannot watch process %d", pid);
-	capture->pid = pid;
-	return pebs_proc_threads(&capture->tasks, pid) ?:
-		       pebs_capture_watch(capture, capture->pid_fd, NULL, 0);
-}
-
-static int choose_tasks(struct pebs_capture *capture)
-{
-	const struct pebs_capture_options *options = &capture->options;
-	int output = options->flags & PEBS_CAPTURE_DIVERT_STDOUT ? STDERR_FILENO : -1;
-	int err = options->pid ? attach(capture, options->pid) : 0;
-	struct pebs_thread *task;
-
-	if (err || !options->command)
-		return err;
-	err = pebs_child_fork_with(&capture->child, options->command, output, pebs_heap_environment(capture)) ?:
-		      pebs_capture_watch(capture, capture->child.pidfd, NULL, 0);
-	if (err || options->pid || (options->flags & PEBS_CAPTURE_ALL_TASKS))
-		return err;
-
-	task = pebs_array_add(&capture->tasks);
-	if (!task)
-		return -ENOMEM;
-	capture->pid = task->pid = task->tid = capture->child.pid;
-	capture->on_exec = true;
-	return 0;
-}
-
 /* A capture takes a few files for each CPU, and with a pid one for each thread on each CPU. */
 static void allow_enough_files(const struct pebs_capture *capture)
 {
-	rlim_t needed = (capture->tasks.count + 1) * (capture->events.count + 2) *
+	rlim_t needed = (capture->tasks.count + capture->options.nr_pids + 1) *
+			(capture->events.count + capture->counters.count + 2) *
 			sysconf(_SC_NPROCESSORS_CONF);
 	struct rlimit limit;
 
@@ -74,13 +39,19 @@ static void allow_enough_files(const struct pebs_capture *capture)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static int open_loop(struct pebs_capture *capture)
+static int choose_tasks(struct pebs_capture *capture)
 {
-	capture->epoll = epoll_create1(EPOLL_CLOEXEC);
-	capture->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (capture->epoll < 0 || capture->stop_fd < 0)
-		return pebs_fail_errno("cannot wait for samples");
-	return pebs_capture_watch(capture, capture->stop_fd, NULL, 0);
+	const struct pebs_capture_options *options = &capture->options;
+	int output = options->flags & PEBS_CAPTURE_DIVERT_STDOUT ? STDERR_FILENO : -1;
+	int err;
+
+	allow_enough_files(capture);
+	err = pebs_scope_open(capture);
+	if (err || !options->command)
+		return err;
+	err = pebs_child_fork_with(&capture->child, options->command, output, pebs_heap_environment(capture)) ?:
+		      pebs_capture_watch(capture, capture->child.pidfd, NULL, 0);
+	return err ?: pebs_scope_take_command(capture);
 }
 
 static int check_paranoia(void)
@@ -105,7 +76,7 @@ static int set_up(struct pebs_capture *capture)
 	err = err ?: pebs_source_choose(capture);
 	err = err ?: check_paranoia();
 	err = err ?: pebs_heap_open(capture);
-	err = err ?: open_loop(capture);
+	err = err ?: pebs_loop_open(capture);
 	err = err ?: choose_tasks(capture);
 	if (err)
 		return err;
@@ -117,7 +88,7 @@ static int set_up(struct pebs_capture *capture)
 		err = capture->source->open(capture) ?: pebs_sideband_open(capture);
 	err = err ?: pebs_facts_describe(capture);
 	/* A caller that samples itself cannot do its work while it waits in a read. */
-	if (!err && capture->options.pid == getpid() && !capture->options.command)
+	if (!err && pebs_scope_has_caller(&capture->scope) && !capture->options.command)
 		err = pebs_loop_start(capture);
 	return err;
 }
@@ -132,7 +103,7 @@ int pebs_capture_open(struct pebs_stream **stream, const struct pebs_capture_opt
 	if (!capture)
 		return pebs_no_memory();
 	capture->stream.ops = &capture_ops;
-	capture->epoll = capture->stop_fd = capture->pid_fd = -1;
+	capture->epoll = capture->stop_fd = capture->timer_fd = -1;
 	err = pebs_copy_in(&capture->options, sizeof(capture->options), options) ?: set_up(capture);
 	if (!err) {
 		*stream = &capture->stream;
@@ -174,7 +145,7 @@ int pebs_capture_stats(struct pebs_stream *stream, struct pebs_capture_stats *st
 static void close_capture(struct pebs_stream *stream)
 {
 	struct pebs_capture *capture = container_of(stream, struct pebs_capture, stream);
-	const int files[] = { capture->epoll, capture->stop_fd, capture->pid_fd };
+	const int files[] = { capture->epoll, capture->stop_fd, capture->timer_fd };
 
 	pebs_loop_release(capture);
 	pebs_child_close(&capture->child);
@@ -185,6 +156,8 @@ static void close_capture(struct pebs_stream *stream)
 	for (size_t i = 0; i < capture->notes.count; i++)
 		free(capture->notes.at[i]);
 	pebs_sampled_free(&capture->events);
+	pebs_capture_counters_free(capture);
+	pebs_scope_close(&capture->scope);
 	pebs_execs_free(&capture->execs);
 	free(capture->notes.at);
 	free(capture->tasks.at);

@@ -3,9 +3,11 @@
 #include "capture/options.h"
 #include "capture/source.h"
 
-#define KNOWN_FLAGS                                                               \
-	(PEBS_CAPTURE_ALL_TASKS | PEBS_CAPTURE_PACKED | PEBS_CAPTURE_RAW_RECORD | \
-	 PEBS_CAPTURE_NO_BUDGET | PEBS_CAPTURE_DIVERT_STDOUT | PEBS_CAPTURE_HEAP)
+#define KNOWN_FLAGS                                                                                \
+	(PEBS_CAPTURE_ALL_TASKS | PEBS_CAPTURE_PACKED | PEBS_CAPTURE_RAW_RECORD |                  \
+	 PEBS_CAPTURE_NO_BUDGET | PEBS_CAPTURE_DIVERT_STDOUT | PEBS_CAPTURE_HEAP |                 \
+	 PEBS_CAPTURE_SHARE | PEBS_CAPTURE_NO_SHARE | PEBS_CAPTURE_THREADS | PEBS_CAPTURE_PAUSED | \
+	 PEBS_CAPTURE_NONBLOCK)
 
 /* ax to flags, and r8 to r15. */
 #define GENERAL_REGISTERS  0xff03ffULL
@@ -14,7 +16,40 @@
 	(PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_NO_FLAGS | \
 	 PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_HW_INDEX)
 #define ANY_WEIGHT   (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
+#define PAGE_FIELDS  (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
+#define MILLION	     1000000
 #define BRANCH_MODES (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)
+
+static int check_scope(const struct pebs_capture_options *options)
+{
+	bool has_tasks = options->pid || options->nr_pids;
+
+	if (options->nr_pids && !options->pids)
+		return pebs_fail(-EINVAL, "nr_pids is set, but pids is not");
+	if (options->nr_pids > SIMPLE_PEBS_MAX_PIDS)
+		return pebs_fail(-E2BIG, "a capture takes a list of at most %d tasks",
+				 SIMPLE_PEBS_MAX_PIDS);
+	if (options->pid < 0 || (has_tasks && (options->flags & PEBS_CAPTURE_ALL_TASKS)))
+		return pebs_fail(-EINVAL, "give the pid of a process or ask for all tasks");
+	if (has_tasks && options->cgroup)
+		return pebs_fail(-EINVAL, "give tasks or a cgroup, not both");
+	if (!has_tasks && (options->flags & PEBS_CAPTURE_THREADS))
+		return pebs_fail(-EINVAL, "PEBS_CAPTURE_THREADS needs the id of a thread");
+	return 0;
+}
+
+static int check_control(const struct pebs_capture_options *options)
+{
+	if ((options->flags & PEBS_CAPTURE_SHARE) && (options->flags & PEBS_CAPTURE_NO_SHARE))
+		return pebs_fail(-EINVAL, "ask to share the PMU or forbid it, not both");
+	if (options->delay_ns && (options->flags & PEBS_CAPTURE_PAUSED))
+		return pebs_fail(-EINVAL, "give a delay or start paused, not both");
+	if (options->max_age_ns && options->max_age_ns < NSEC_PER_MSEC)
+		return pebs_fail(-ERANGE, "the age of samples cannot be held below 1 ms");
+	if (options->cpu_share_ppm > MILLION)
+		return pebs_fail(-ERANGE, "the share of CPU time is above 100%%");
+	return 0;
+}
 
 int pebs_options_check(const struct pebs_capture_options *options)
 {
@@ -24,8 +59,6 @@ int pebs_options_check(const struct pebs_capture_options *options)
 		return pebs_fail(-EINVAL, "nr_events is set, but events is not");
 	if (options->period && options->frequency)
 		return pebs_fail(-EINVAL, "give a period or a frequency, not both");
-	if (options->pid < 0 || (options->pid && (options->flags & PEBS_CAPTURE_ALL_TASKS)))
-		return pebs_fail(-EINVAL, "give the pid of a process or ask for all tasks");
 	if ((options->ring_pages & (options->ring_pages - 1)) ||
 	    (options->buffer_size & (options->buffer_size - 1)))
 		return pebs_fail(-EINVAL, "the sizes of the ring and the buffer are powers of two");
@@ -36,7 +69,7 @@ int pebs_options_check(const struct pebs_capture_options *options)
 	if (options->stack_size > PEBS_MAX_RECORD_SIZE)
 		return pebs_fail(-ERANGE, "a sample holds at most %u bytes of the stack",
 				 PEBS_MAX_RECORD_SIZE);
-	return 0;
+	return check_scope(options) ?: check_control(options);
 }
 
 int pebs_options_choose_events(struct pebs_capture *capture, const char *fallback)
@@ -109,9 +142,11 @@ static int choose_memory_fields(struct pebs_capture *capture)
 	__u64 *fields = &capture->common.sample_type;
 	int err = 0;
 
+	if (wanted & PAGE_FIELDS)
+		wanted |= PERF_SAMPLE_ADDR;
 	if (wanted & PERF_SAMPLE_ADDR) {
 		err = require(capture, &address);
-		*fields |= PERF_SAMPLE_DATA_SRC;
+		*fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
 	}
 	if (!err && (wanted & ANY_WEIGHT))
 		err = require(capture, &latency);
@@ -207,7 +242,7 @@ int pebs_options_choose_fields(struct pebs_capture *capture)
 	if (capture->events.count > 1)
 		common->sample_type |= PERF_SAMPLE_IDENTIFIER;
 	for (size_t i = 0; i < capture->events.count; i++)
-		if (capture->events.at[i].event.attr.freq)
+		if (capture->events.at[i].event.attr.freq || options->cpu_share_ppm)
 			common->sample_type |= PERF_SAMPLE_PERIOD;
 	if (options->flags & PEBS_CAPTURE_RAW_RECORD)
 		common->sample_type |= PERF_SAMPLE_RAW;
@@ -216,6 +251,14 @@ int pebs_options_choose_fields(struct pebs_capture *capture)
 	if (options->fields & PERF_SAMPLE_BRANCH_STACK)
 		common->branch_sample_type = branch_type(capture);
 	return choose_call_graph(capture) ?: choose_memory_fields(capture) ?: choose_cpus(capture);
+}
+
+const char *pebs_options_name_fields(uint64_t fields, char *text, size_t size)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .sample_type = fields };
+
+	pebs_attr_format(&attr, text, size);
+	return text + strlen("sample_type=");
 }
 
 bool pebs_options_need_data_maps(const struct pebs_capture *capture)

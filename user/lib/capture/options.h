@@ -13,6 +13,9 @@ int pebs_options_choose_events(struct pebs_capture *capture, const char *fallbac
 /* Settles the capture's @common and @cpus, given its events. */
 int pebs_options_choose_fields(struct pebs_capture *capture);
 
+/* Spells PERF_SAMPLE_* bits, which are not 0, as "addr|phys_addr" somewhere in @text. */
+const char *pebs_options_name_fields(uint64_t fields, char *text, size_t size);
+
 /* Data addresses need them, and so does perf to find the tables that unwind a stack. */
 bool pebs_options_need_data_maps(const struct pebs_capture *capture);
 

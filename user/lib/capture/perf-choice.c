@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Settles for what perf has here, and for what this user may sample, and says so. */
+#include "capture/counters.h"
 #include "capture/options.h"
 #include "capture/perf-choice.h"
 #include "perf/features.h"
@@ -32,12 +33,12 @@ static int choose_events(struct pebs_capture *capture)
 }
 
 /* Returns 1 if any event had to. */
-static int keep_to_user_code(struct pebs_capture *capture)
+static int keep_to_user_code(struct pebs_sampled_events *events)
 {
 	int changed = 0;
 
-	for (size_t i = 0; i < capture->events.count; i++) {
-		struct pebs_event *event = &capture->events.at[i].event;
+	for (size_t i = 0; i < events->count; i++) {
+		struct pebs_event *event = &events->at[i].event;
 
 		if (!pebs_user_only_may_apply(event))
 			continue;
@@ -48,6 +49,25 @@ static int keep_to_user_code(struct pebs_capture *capture)
 		changed = 1;
 	}
 	return changed;
+}
+
+static int check_fields(uint64_t fields)
+{
+	/* The others are in every kernel, or need more than their bit. */
+	uint64_t recent = fields & ~(PERF_SAMPLE_CGROUP - 1), missing = 0;
+	char names[256];
+
+	for (; recent; recent &= recent - 1)
+		if (!pebs_features_fields(recent & -recent))
+			missing |= recent & -recent;
+	if (missing)
+		return pebs_fail(-EOPNOTSUPP, "this kernel's perf lacks the sample field %s",
+				 pebs_options_name_fields(missing, names, sizeof(names)));
+	if ((fields & PERF_SAMPLE_PHYS_ADDR) && pebs_user_only_is_forced())
+		return pebs_fail(
+			-EACCES,
+			"physical addresses need root, CAP_PERFMON, or 'sysctl kernel.perf_event_paranoid=1'");
+	return 0;
 }
 
 static int check_options(struct pebs_capture *capture)
@@ -61,6 +81,10 @@ static int check_options(struct pebs_capture *capture)
 		return pebs_fail(-EOPNOTSUPP,
 				 "only the driver gives the time-stamp counter and the "
 				 "hardware's record: see 'pebs doctor'");
+	if (options->cpu_share_ppm)
+		return pebs_fail(
+			-EOPNOTSUPP,
+			"only the driver can hold a share of CPU time: use -F, or see 'pebs doctor'");
 	if (options->buffer_size || options->budget_percent)
 		return pebs_capture_note(capture, "perf ignores the buffer size and the budget");
 	return 0;
@@ -91,12 +115,14 @@ int pebs_perf_choice_make(struct pebs_capture *capture, const char *reason)
 	timer = choose_events(capture);
 	if (timer < 0)
 		return timer;
-	user_only = keep_to_user_code(capture);
+	user_only = keep_to_user_code(&capture->events);
 	if (user_only < 0)
 		return user_only;
 	err = explain(capture, reason, timer, user_only) ?: pebs_options_choose_fields(capture);
 	if ((capture->common.sample_type & PERF_SAMPLE_WEIGHT_STRUCT) &&
 	    !pebs_features_weight_struct())
 		capture->common.sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
-	return err ?: check_options(capture);
+	err = err ?: check_fields(capture->common.sample_type) ?: check_options(capture);
+	err = err ?: pebs_capture_counters_choose(capture) ?: keep_to_user_code(&capture->counters);
+	return MIN(err, 0);
 }

@@ -10,7 +10,7 @@
 #include "capture/perf-ring.h"
 #include "perf/features.h"
 
-#define CLOCK_SLACK_NS	 1000000
+#define CLOCK_SLACK_NS	 1000000ULL
 #define DEFAULT_MLOCK_KB 516
 
 size_t pebs_perf_ring_affordable_pages(size_t wanted, unsigned int percent)
@@ -51,7 +51,8 @@ int pebs_perf_ring_add(struct pebs_capture *capture, struct pebs_perf_ring *ring
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			    (pebs_features_lost_count() ? PERF_FORMAT_LOST : 0);
 	attr->watermark = 1;
-	attr->wakeup_watermark = ring->pages * PAGE_BYTES / 4;
+	/* The side-band must be as prompt as a source that needs no rounds. */
+	attr->wakeup_watermark = capture->is_aged_by_source ? 1 : ring->pages * PAGE_BYTES / 4;
 	options.size = sizeof(options);
 	err = err ?: pebs_perf_open(&perf, attr, tid, ring->base.cpu, &options);
 	if (err)
@@ -87,6 +88,7 @@ static int read_event(struct pebs_perf_ring_event *event, uint64_t *enabled_ns)
 	if (result < 0)
 		return result;
 	event->lost = MAX(event->lost, count.lost);
+	event->has_failed |= count.state == PEBS_COUNT_ERROR;
 	event->count = count.raw;
 	event->has_run = count.running_ns;
 	*enabled_ns = count.enabled_ns;
@@ -114,7 +116,7 @@ int pebs_perf_ring_check(struct pebs_perf_ring *ring)
 	uint64_t again;
 	int err;
 
-	if (!ring->events.count || ring->dead)
+	if (!ring->events.count || ring->dead || elapsed < 2 * CLOCK_SLACK_NS)
 		return 0;
 	err = read_event(ring->events.at, &ring->enabled_ns);
 	ring->checked = pebs_time_ns(CLOCK_MONOTONIC);

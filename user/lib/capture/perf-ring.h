@@ -13,6 +13,7 @@ struct pebs_perf_ring_event {
 	uint64_t lost; /* records that met a full ring */
 	uint64_t count;
 	bool has_run;
+	bool has_failed; /* it is pinned, and lost its counter */
 };
 
 /* Starts out zeroed but for the CPU and kind in @base, and @pages. */

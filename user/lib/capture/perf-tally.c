@@ -77,7 +77,7 @@ int pebs_perf_tally_explain(struct pebs_capture *capture, const struct pebs_perf
 			tally.taken += event->lost;
 			counters++;
 		}
-	if (is_complete && !pebs_sideband_lost(capture))
+	if (is_complete && !capture->has_new_period && !pebs_sideband_lost(capture))
 		tally.due = samples_due(capture, index, tally.events, counters);
 	return pebs_silence_explain(capture, index, &tally);
 }

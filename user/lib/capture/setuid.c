@@ -26,7 +26,7 @@ static int attach(struct pebs_capture *capture, pid_t tid)
 static int attach_offspring(struct pebs_capture *capture, pid_t pid, uint64_t time)
 {
 	struct pebs_threads tasks = {};
-	int err = pebs_proc_threads(&tasks, pid) ?: pebs_sideband_take_all(capture, false);
+	int err = pebs_proc_threads(&tasks, &pid, 1) ?: pebs_sideband_take_all(capture, false);
 	size_t count = 0;
 
 	for (size_t i = 0; i < tasks.count && !err; i++) {

@@ -10,6 +10,7 @@
 #include "capture/exits.h"
 #include "capture/options.h"
 #include "capture/perf-ring.h"
+#include "capture/scope.h"
 #include "capture/sideband.h"
 #include "capture/task-maps.h"
 #include "perf/features.h"
@@ -124,8 +125,7 @@ static int follow_tasks(struct pebs_capture *capture)
 		sideband->present = sideband->seen;
 	result = follow_new_tasks(capture);
 	for (int i = 0; i < MAX_RESCANS && result > 0 && !capture->on_exec; i++)
-		result = pebs_proc_threads(&capture->tasks, capture->pid) ?:
-									    follow_new_tasks(capture);
+		result = pebs_scope_tasks(capture, &capture->tasks) ?: follow_new_tasks(capture);
 	/* Any task may load a BPF program that ours then run. Only the privileged get to see that.
 	 */
 	pebs_for_each_cpu(cpu, &sideband->seen)

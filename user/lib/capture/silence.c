@@ -20,6 +20,8 @@ static void explain_idle(const struct pebs_capture *capture, const char *name)
 		pebs_warn("no samples of %s: the task never ran on CPU%s %s", name,
 			  pebs_cpus_count(&capture->cpus) == 1 ? "" : "s",
 			  pebs_cpus_format(&capture->cpus, cpus, sizeof(cpus)));
+	else if (capture->scope.cgroup)
+		pebs_warn("no samples of %s: no task of the cgroup ran", name);
 	else
 		pebs_warn("no samples of %s: its counter was never on", name);
 }

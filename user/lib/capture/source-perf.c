@@ -10,6 +10,8 @@
 #include "capture/options.h"
 #include "capture/perf-choice.h"
 #include "capture/perf-tally.h"
+#include "capture/scope.h"
+#include "capture/sideband.h"
 #include "capture/source.h"
 #include "perf/features.h"
 #include "perf/perf.h"
@@ -17,7 +19,8 @@
 
 #define RING_PAGES	    256
 #define RING_MEMORY_PERCENT 80
-#define AUXILIARY	    UINT_MAX /* the label of an event that takes no samples */
+/* Sampled events are labelled by their index, and counters follow them. This is for the rest. */
+#define AUXILIARY UINT_MAX
 
 struct perf_source {
 	struct pebs_perf_ring *rings;
@@ -29,26 +32,37 @@ struct perf_source {
 	struct pebs_perf_losses tallied;
 	uint64_t samples;
 	uint64_t *samples_by_event; /* where there are several */
-	uint64_t first_interrupts, last_interrupts;
+	uint64_t *closed_counts;    /* of each counter, on CPUs that went offline */
+	uint64_t interrupts;	    /* before the latest start */
+	uint64_t first_interrupts;  /* of the machine, at that start */
+	bool is_on, has_started, has_warned_of_heirs;
 };
+
+static int add_labelled(struct pebs_capture *capture, struct pebs_perf_ring *ring,
+			struct perf_event_attr *attr, pid_t tid, struct pebs_perf_options options,
+			unsigned int label)
+{
+	int index = pebs_perf_ring_add(capture, ring, attr, tid, options);
+
+	if (index >= 0)
+		ring->events.at[index].label = label;
+	return index;
+}
 
 /* perf gives Golden Cove's data sources only to a group that this event leads. */
 static int add_auxiliary(struct pebs_capture *capture, struct pebs_perf_ring *ring,
 			 const struct perf_event_attr *latency, pid_t tid)
 {
-	struct pebs_perf_options options = { .name = "the auxiliary event of mem-loads" };
+	struct pebs_perf_options options = { .name = "the auxiliary event of mem-loads",
+					     .cgroup = capture->scope.cgroup };
 	struct perf_event_attr attr = *latency;
-	int index;
 
 	attr.config = PEBS_AUXILIARY_EVENT;
 	attr.config1 = attr.sample_period = attr.sample_regs_intr = attr.branch_sample_type = 0;
 	attr.sample_regs_user = attr.sample_stack_user = 0;
 	attr.precise_ip = attr.freq = 0;
 	attr.sample_type &= PEBS_BASIC_FIELDS | PERF_SAMPLE_IDENTIFIER;
-	index = pebs_perf_ring_add(capture, ring, &attr, tid, options);
-	if (index >= 0)
-		ring->events.at[index].label = AUXILIARY;
-	return index;
+	return add_labelled(capture, ring, &attr, tid, options, AUXILIARY);
 }
 
 /* The latest event with this label, from index @first on. */
@@ -69,6 +83,54 @@ static bool has_probe(const struct pebs_capture *capture)
 	return false;
 }
 
+static void apply_options(const struct pebs_capture *capture, struct perf_event_attr *attr)
+{
+	pebs_options_apply(capture, attr);
+	attr->inherit &= !has_probe(capture) && !(capture->options.flags & PEBS_CAPTURE_THREADS);
+	attr->enable_on_exec &= !pebs_capture_is_delayed(capture) && !capture->started;
+}
+
+static void apply_options_to_count(const struct pebs_capture *capture, struct perf_event_attr *attr)
+{
+	apply_options(capture, attr);
+	attr->sample_type = attr->sample_regs_intr = attr->sample_regs_user = 0;
+	attr->branch_sample_type = attr->sample_stack_user = 0;
+}
+
+/* Pinned, so that a count is either whole or missing. */
+static int add_counter(struct pebs_capture *capture, struct pebs_perf_ring *ring,
+		       unsigned int index, pid_t tid)
+{
+	int type = pebs_chip_type_of(&capture->chip, ring->base.cpu);
+	const struct pebs_sampled_event *counter = &capture->counters.at[index];
+	struct pebs_perf_options options = { .name = counter->event.name,
+					     .cgroup = capture->scope.cgroup };
+	struct perf_event_attr attr = pebs_sampled_attr(counter, type);
+	int result;
+
+	if (!counter->on[type].present)
+		return 0;
+	apply_options_to_count(capture, &attr);
+	attr.pinned = 1;
+	result = add_labelled(capture, ring, &attr, tid, options, capture->events.count + index);
+	return MIN(result, 0);
+}
+
+/* A ring's first event tells whether its CPU is online, but a cgroup's stands still while that
+ * idles. */
+static int add_clock(struct pebs_capture *capture, struct pebs_perf_ring *ring)
+{
+	struct pebs_perf_options options = { .name = "the event that watches a CPU" };
+	struct perf_event_attr attr = { .size = sizeof(attr),
+					.type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY };
+	int result;
+
+	apply_options_to_count(capture, &attr);
+	result = add_labelled(capture, ring, &attr, -1, options, AUXILIARY);
+	return MIN(result, 0);
+}
+
 static int add_event(struct pebs_capture *capture, struct pebs_perf_ring *ring, unsigned int label,
 		     pid_t tid, size_t first_of_task)
 {
@@ -79,6 +141,7 @@ static int add_event(struct pebs_capture *capture, struct pebs_perf_ring *ring, 
 	struct pebs_perf_options options = {
 		.flags = sampled->event.open_flags,
 		.name = sampled->event.name,
+		.cgroup = capture->scope.cgroup,
 		.leader = find_event(ring, first_of_task, sampled->event.leader),
 	};
 	uint64_t id;
@@ -86,9 +149,7 @@ static int add_event(struct pebs_capture *capture, struct pebs_perf_ring *ring, 
 
 	if (!sampled->on[type].present)
 		return 0;
-	pebs_options_apply(capture, &attr);
-	attr.inherit &= !has_probe(capture);
-	attr.enable_on_exec &= !capture->options.delay_ns;
+	apply_options(capture, &attr);
 	if (sampled->on[type].traits.detail == PEBS_DETAIL_LOAD_LATENCY && !options.leader &&
 	    (capture->chip.types[type].core.quirks & PEBS_CORE_AUXILIARY)) {
 		index = add_auxiliary(capture, ring, &attr, tid);
@@ -96,10 +157,9 @@ static int add_event(struct pebs_capture *capture, struct pebs_perf_ring *ring, 
 			return index;
 		options.leader = ring->events.at[index].perf;
 	}
-	index = pebs_perf_ring_add(capture, ring, &attr, tid, options);
+	index = add_labelled(capture, ring, &attr, tid, options, label);
 	if (index < 0)
 		return index;
-	ring->events.at[index].label = label;
 	sampled->event.attr.precise_ip = pebs_perf_attr(ring->events.at[index].perf)->precise_ip;
 	source->precise |= sampled->event.attr.precise_ip;
 	return pebs_perf_id(ring->events.at[index].perf, &id) ?:
@@ -111,8 +171,14 @@ static int add_task(struct pebs_capture *capture, struct pebs_perf_ring *ring, p
 	size_t first = ring->events.count;
 	int err = 0;
 
+	if (!pebs_scope_samples(capture, tid))
+		return 0;
+	if (capture->scope.cgroup)
+		err = add_clock(capture, ring);
 	for (size_t i = 0; i < capture->events.count && !err; i++)
 		err = add_event(capture, ring, i, tid, first);
+	for (size_t i = 0; i < capture->counters.count && !err; i++)
+		err = add_counter(capture, ring, i, tid);
 	return err == -ESRCH ? 0 : err;
 }
 
@@ -124,7 +190,7 @@ static int note_newcomers(struct pebs_capture *capture)
 {
 	struct pebs_hash known = {};
 	struct pebs_threads now = {};
-	int err = pebs_proc_threads(&now, capture->pid);
+	int err = pebs_scope_tasks(capture, &now);
 	size_t count = 0;
 
 	for (size_t i = 0; i < capture->tasks.count && !err; i++)
@@ -153,7 +219,8 @@ static int open_source(struct pebs_capture *capture)
 		return pebs_no_memory();
 	source->rings = calloc(pebs_cpus_count(&capture->cpus), sizeof(*source->rings));
 	source->samples_by_event = calloc(capture->events.count, sizeof(uint64_t));
-	if (!source->rings || !source->samples_by_event)
+	source->closed_counts = calloc(capture->counters.count + 1, sizeof(uint64_t));
+	if (!source->rings || !source->samples_by_event || !source->closed_counts)
 		return pebs_no_memory();
 	if (capture->pid && has_probe(capture))
 		err = pebs_capture_note(capture, PEBS_PROBE_WARNING);
@@ -170,7 +237,10 @@ static int open_source(struct pebs_capture *capture)
 			err = err   ?:
 				      add_task(capture, &source->rings[i],
 					       capture->tasks.at[task].tid);
-	return err || !capture->options.pid ? err : note_newcomers(capture);
+	if (err || !capture->pid || capture->on_exec ||
+	    (capture->options.flags & PEBS_CAPTURE_THREADS))
+		return err;
+	return note_newcomers(capture);
 }
 
 static int enable_all(struct perf_source *source, bool enable)
@@ -185,9 +255,12 @@ static int enable_all(struct perf_source *source, bool enable)
 static int start(struct pebs_capture *capture)
 {
 	struct perf_source *source = capture->source_data;
+	bool waits_for_exec =
+		capture->on_exec && !pebs_capture_is_delayed(capture) && !source->has_started;
 
 	source->first_interrupts = pebs_proc_pmu_interrupts();
-	return capture->on_exec && !capture->options.delay_ns ? 0 : enable_all(source, true);
+	source->is_on = source->has_started = true;
+	return waits_for_exec ? 0 : enable_all(source, true);
 }
 
 static int follow(struct pebs_capture *capture, pid_t tid)
@@ -197,7 +270,15 @@ static int follow(struct pebs_capture *capture, pid_t tid)
 
 	for (size_t i = 0; i < source->nr_rings && !err; i++)
 		err = add_task(capture, &source->rings[i], tid);
-	return err || !capture->started ? err : enable_all(source, true);
+	return err || !source->is_on ? err : enable_all(source, true);
+}
+
+static uint64_t interrupts_so_far(const struct perf_source *source)
+{
+	uint64_t now = source->is_on ? pebs_proc_pmu_interrupts() : 0;
+
+	/* The machine's sum leaves out CPUs that are offline, so it can fall. */
+	return source->interrupts + now - MIN(now, source->first_interrupts);
 }
 
 static int stop(struct pebs_capture *capture)
@@ -205,7 +286,8 @@ static int stop(struct pebs_capture *capture)
 	struct perf_source *source = capture->source_data;
 	int err = enable_all(source, false);
 
-	source->last_interrupts = pebs_proc_pmu_interrupts();
+	source->interrupts = interrupts_so_far(source);
+	source->is_on = false;
 	return err;
 }
 
@@ -214,7 +296,7 @@ static int flush(struct pebs_capture *capture)
 	struct perf_source *source = capture->source_data;
 	int err = 0;
 
-	if (capture->state != PEBS_CAPTURE_RUNNING)
+	if (!source->is_on)
 		return 0;
 	for (size_t i = 0; i < source->nr_rings && !err; i++) {
 		if (!capture->pid)
@@ -230,13 +312,17 @@ static void note_overflow(struct pebs_capture *capture, const struct perf_event_
 {
 	struct pebs_perf_ring *ring =
 		container_of(capture->due.at[capture->due.count - 1], struct pebs_perf_ring, base);
+	struct pebs_perf_ring_event *first = ring->events.at;
 	struct pebs_side side = { .size = sizeof(side) };
 
 	if (pebs_side_parse(&capture->common, record, &side))
 		return;
 	ring->overflow_time = side.sample_id.time;
-	if (!pebs_features_lost_count())
-		ring->events.at[0].lost += side.lost.count;
+	if (pebs_features_lost_count())
+		return;
+	while (first->label >= capture->events.count)
+		first++;
+	first->lost += side.lost.count;
 }
 
 /* Each thread has its own id on each CPU, and CPUs come and go. The stream has one an event. */
@@ -303,6 +389,85 @@ static int add_all_tasks(struct pebs_capture *capture, struct pebs_perf_ring *ri
 	return add_task(capture, ring, -1);
 }
 
+/* The index of the counter that @event is, or -1. */
+static int counter_of(const struct pebs_capture *capture, const struct pebs_perf_ring_event *event)
+{
+	if (event->label < capture->events.count || event->label == AUXILIARY)
+		return -1;
+	return event->label - capture->events.count;
+}
+
+static void keep_counts(struct pebs_capture *capture, const struct pebs_perf_ring *ring)
+{
+	struct perf_source *source = capture->source_data;
+
+	for (size_t i = 0; i < ring->events.count; i++) {
+		int counter = counter_of(capture, &ring->events.at[i]);
+
+		if (counter >= 0)
+			source->closed_counts[counter] += ring->events.at[i].count;
+	}
+}
+
+static void add_counts(const struct pebs_capture *capture, const struct pebs_perf_ring *ring,
+		       struct pebs_count *counts)
+{
+	for (size_t i = 0; i < ring->events.count; i++) {
+		const struct pebs_perf_ring_event *event = &ring->events.at[i];
+		int counter = counter_of(capture, event);
+
+		if (counter < 0)
+			continue;
+		counts[counter].raw += event->count;
+		if (event->has_failed)
+			counts[counter].state = PEBS_COUNT_ERROR;
+		else if (event->has_run && counts[counter].state != PEBS_COUNT_ERROR)
+			counts[counter].state = PEBS_COUNT_VALID;
+	}
+}
+
+static int read_counters(struct pebs_capture *capture, struct pebs_count *counts)
+{
+	struct perf_source *source = capture->source_data;
+	int err = 0;
+
+	for (size_t i = 0; i < capture->counters.count; i++) {
+		counts[i].raw = source->closed_counts[i];
+		if (counts[i].raw)
+			counts[i].state = PEBS_COUNT_VALID;
+	}
+	for (size_t i = 0; i < source->nr_rings && !err; i++) {
+		err = pebs_perf_ring_read(&source->rings[i]);
+		add_counts(capture, &source->rings[i], counts);
+	}
+	return err;
+}
+
+static int set_period(struct pebs_capture *capture, unsigned int event, uint64_t period)
+{
+	struct perf_event_attr *attr = &capture->events.at[event].event.attr;
+	struct perf_source *source = capture->source_data;
+	int err = 0;
+
+	if (attr->freq)
+		return pebs_fail(-EOPNOTSUPP,
+				 "perf picks the periods of an event with a frequency");
+	for (struct pebs_perf_ring *ring = source->rings; ring < source->rings + source->nr_rings;
+	     ring++)
+		for (size_t i = 0; i < ring->events.count && !err; i++)
+			if (ring->events.at[i].label == event)
+				err = pebs_perf_set_period(ring->events.at[i].perf, period);
+	if (err)
+		return err;
+	attr->sample_period = period;
+	if (capture->pid && pebs_sideband_forks(capture) && !source->has_warned_of_heirs) {
+		source->has_warned_of_heirs = true;
+		pebs_warn(
+			"through perf, tasks that began during the capture may keep their old period");
+	}
+	return 0;
+}
+
 static int reopen(struct pebs_capture *capture, const struct pebs_cpus *online)
 {
 	struct perf_source *source = capture->source_data;
@@ -317,6 +482,8 @@ static int reopen(struct pebs_capture *capture, const struct pebs_cpus *online)
 				  ring->base.cpu);
 		if (ring->dead || ring->overflow_time)
 			result = pebs_perf_tally_losses(capture, ring, &source->tallied);
+		if (ring->dead)
+			keep_counts(capture, ring);
 		if (!result && !capture->pid)
 			result = pebs_perf_ring_reopen(capture, ring, online, add_all_tasks);
 	}
@@ -346,14 +513,12 @@ static int count(struct pebs_capture *capture, struct pebs_capture_stats *stats)
 {
 	const struct perf_source *source = capture->source_data;
 	const struct pebs_loss_counts *losses = &source->losses.total;
-	uint64_t interrupts = capture->ended ? source->last_interrupts : pebs_proc_pmu_interrupts();
 
 	stats->samples = source->samples;
 	stats->ring_full = source->tallied.ring_full;
 	stats->dropped = source->tallied.dropped;
 	stats->ambiguous = losses->lost[0];
-	/* The sum leaves out CPUs that are offline, so it can fall. */
-	stats->interrupts = interrupts - MIN(interrupts, source->first_interrupts);
+	stats->interrupts = interrupts_so_far(source);
 	stats->throttles = pebs_pauses(losses);
 	stats->paused_ns = stats->throttled_ns = pebs_paused_ns(losses);
 	return 0;
@@ -370,6 +535,7 @@ static void close_source(struct pebs_capture *capture)
 	free(source->copy.at);
 	free(source->rings);
 	free(source->samples_by_event);
+	free(source->closed_counts);
 	free(source);
 }
 
@@ -384,6 +550,8 @@ const struct pebs_source_ops pebs_source_perf = {
 	.stop = stop,
 	.flush = flush,
 	.count = count,
+	.read_counters = read_counters,
+	.set_period = set_period,
 	.close = close_source,
 	.adapt = adapt,
 	.reopen = reopen,

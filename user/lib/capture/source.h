@@ -21,6 +21,7 @@ struct pebs_source_ops {
 	int (*prepare)(struct pebs_capture *capture, const char *reason);
 	/* Takes the hardware, and adds a ring for each CPU. */
 	int (*open)(struct pebs_capture *capture);
+	/* This and stop() take turns, as the capture is paused and resumed. */
 	int (*start)(struct pebs_capture *capture);
 	/* Optional. Samples one more task, which has lost its events or never had any. */
 	int (*follow)(struct pebs_capture *capture, pid_t tid);
@@ -32,6 +33,9 @@ struct pebs_source_ops {
 	int (*reopen)(struct pebs_capture *capture, const struct pebs_cpus *online);
 	/* Fills in the counts of samples, losses, interrupts and pauses. */
 	int (*count)(struct pebs_capture *capture, struct pebs_capture_stats *stats);
+	/* Adds to the raw value and sets the state of each of @counts, which start as NEVER_RAN. */
+	int (*read_counters)(struct pebs_capture *capture, struct pebs_count *counts);
+	int (*set_period)(struct pebs_capture *capture, unsigned int event, uint64_t period);
 	int (*stop)(struct pebs_capture *capture);
 	/*
 	 * Optional. Appends its last records to the capture's batch, and explains missing samples.

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/io.h"
 #include "capture/options.h"
+#include "capture/scope.h"
 #include "capture/task-maps.h"
 #include "sys/elf-file.h"
 #include "sys/tables.h"
@@ -189,7 +190,7 @@ int pebs_task_maps_put(struct pebs_capture *capture, uint64_t time)
 	if (capture->on_exec && capture->state == PEBS_CAPTURE_READY)
 		return put_name(&snapshot, capture->tasks.at, basename(capture->child.name));
 
-	err = pebs_proc_threads(&tasks, capture->pid);
+	err = pebs_scope_tasks(capture, &tasks);
 	if (err == -ENOENT)
 		err = pebs_capture_note(capture, "running processes get no names: %s",
 					pebs_error());

@@ -32,6 +32,11 @@ static bool probed(const bool *feature)
 	return *feature;
 }
 
+bool pebs_features_fields(uint64_t fields)
+{
+	return is_known((struct perf_event_attr){ .sample_type = fields });
+}
+
 bool pebs_features_build_id(void)
 {
 	return probed(&has_build_id);

@@ -2,7 +2,6 @@
 /* Opening and closing one event. */
 #include <fcntl.h>
 #include <limits.h>
-#include <mntent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -11,42 +10,7 @@
 #include "base/abi.h"
 #include "base/error.h"
 #include "perf/perf.h"
-
-/* perf_event belongs to a version 1 hierarchy if one has claimed it, else to the unified one. */
-static void find_cgroup_root(char *root, size_t size)
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	char line[PATH_MAX];
-	struct mntent mount;
-
-	snprintf(root, size, "/sys/fs/cgroup");
-	if (!mounts)
-		return;
-	while (getmntent_r(mounts, &mount, line, sizeof(line))) {
-		bool claimed = !strcmp(mount.mnt_type, "cgroup") && hasmntopt(&mount, "perf_event");
-
-		if (claimed || !strcmp(mount.mnt_type, "cgroup2"))
-			snprintf(root, size, "%s", mount.mnt_dir);
-		if (claimed)
-			break;
-	}
-	endmntent(mounts);
-}
-
-static int open_cgroup(const char *cgroup)
-{
-	char root[PATH_MAX], path[2 * PATH_MAX];
-	int fd;
-
-	find_cgroup_root(root, sizeof(root));
-	/* /proc/PID/cgroup starts its names with a slash too. */
-	if (!strncmp(cgroup, root, strlen(root)))
-		snprintf(path, sizeof(path), "%s", cgroup);
-	else
-		snprintf(path, sizeof(path), "%s/%s", root, cgroup + (cgroup[0] == '/'));
-	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return fd < 0 ? pebs_fail(-EBADF, "cgroup %s: %m", path) : fd;
-}
+#include "sys/cgroup.h"
 
 /* @target is a task, or with PERF_FLAG_PID_CGROUP a file descriptor. */
 static int open_event(struct pebs_perf *perf, const struct pebs_perf_options *options, int target,
@@ -81,7 +45,7 @@ static int open_target(struct pebs_perf *perf, const struct pebs_perf_options *o
 		return open_event(perf, options, perf->pid, 0);
 	if (perf->pid != -1 || perf->cpu < 0)
 		return pebs_fail(-EINVAL, "a cgroup is measured on one CPU at a time, with pid -1");
-	cgroup = open_cgroup(options->cgroup);
+	cgroup = pebs_cgroup_open(options->cgroup, "perf_event");
 	if (cgroup < 0)
 		return cgroup;
 	err = open_event(perf, options, cgroup, PERF_FLAG_PID_CGROUP);

@@ -19,6 +19,7 @@
 
 struct process {
 	pid_t pid, parent;
+	bool is_root;
 };
 
 struct processes {
@@ -116,9 +117,10 @@ static int list_processes(struct processes *all, bool with_parents)
 	for (pid_t pid; !err && (pid = next_number(folder));) {
 		err = pebs_array_reserve(all, all->count + 1);
 		if (!err)
-			all->at[all->count++] =
-				(struct process){ pid,
-						  with_parents ? status_field(pid, "\nPPid:") : 0 };
+			all->at[all->count++] = (struct process){
+				.pid = pid,
+				.parent = with_parents ? status_field(pid, "\nPPid:") : 0
+			};
 	}
 	closedir(folder);
 	if (all->count)
@@ -126,20 +128,25 @@ static int list_processes(struct processes *all, bool with_parents)
 	return err;
 }
 
-static bool descends_from(const struct processes *all, const struct process *process, pid_t root)
+static struct process *find_process(const struct processes *all, pid_t pid)
+{
+	struct process key = { .pid = pid };
+
+	return all->count ? bsearch(&key, all->at, all->count, sizeof(key), compare_pids) : NULL;
+}
+
+static bool descends_from_root(const struct processes *all, const struct process *process)
 {
 	/* A pid that was reused during the scan could close a loop. */
 	for (size_t depth = 0; process && depth < all->count; depth++) {
-		struct process parent = { .pid = process->parent };
-
-		if (process->pid == root)
+		if (process->is_root)
 			return true;
-		process = bsearch(&parent, all->at, all->count, sizeof(parent), compare_pids);
+		process = find_process(all, process->parent);
 	}
 	return false;
 }
 
-int pebs_proc_threads(struct pebs_threads *tasks, pid_t root)
+int pebs_proc_threads(struct pebs_threads *tasks, const pid_t *roots, size_t nr_roots)
 {
 	struct processes all = {};
 	int err;
@@ -147,9 +154,15 @@ int pebs_proc_threads(struct pebs_threads *tasks, pid_t root)
 	tasks->count = 0;
 	if (!pebs_proc_is_ours())
 		return pebs_fail(-ENOENT, "/proc is not that of this pid namespace: mount it");
-	err = list_processes(&all, root);
+	err = list_processes(&all, nr_roots);
+	for (size_t i = 0; i < nr_roots; i++) {
+		struct process *root = find_process(&all, roots[i]);
+
+		if (root)
+			root->is_root = true;
+	}
 	for (size_t i = 0; i < all.count && !err; i++)
-		if (!root || descends_from(&all, &all.at[i], root))
+		if (!nr_roots || descends_from_root(&all, &all.at[i]))
 			err = add_threads(tasks, all.at[i].pid);
 	free(all.at);
 	return err;

@@ -17,8 +17,9 @@ struct pebs_threads {
 	size_t count, capacity;
 };
 
-/* Replaces @tasks with the threads of process @root and its descendants; for 0, with all. */
-int pebs_proc_threads(struct pebs_threads *tasks, pid_t root);
+/* Replaces @tasks with the threads of the processes @roots and their descendants; for none, with
+ * all. */
+int pebs_proc_threads(struct pebs_threads *tasks, const pid_t *roots, size_t nr_roots);
 
 /* The process that thread @tid belongs to, or 0 if /proc does not say. */
 pid_t pebs_proc_process_of(pid_t tid);
