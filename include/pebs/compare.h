@@ -34,7 +34,14 @@ int pebs_comparison_add(struct pebs_comparison *comparison, unsigned int side,
 int pebs_comparison_run(struct pebs_comparison *comparison,
 			const struct pebs_capture_options *capture);
 
-/* Makes pebs_comparison_run() fail soon, with -EINTR. Safe in a signal handler. */
+/*
+ * The same from one run of the command, which both sources sample at once, with the PMU shared.
+ * There is no plain count. -ENOSPC: the CPU lacks two counters for each event.
+ */
+int pebs_comparison_run_together(struct pebs_comparison *comparison,
+				 const struct pebs_capture_options *capture);
+
+/* Makes either of those fail soon, with -EINTR. Safe in a signal handler. */
 void pebs_comparison_stop(struct pebs_comparison *comparison);
 
 enum pebs_verdict_kind {

@@ -57,7 +57,7 @@ plant() {
 	plant 'a"1' 1200 600 200
 	plant b 1000 800 200
 	run -1 --separate-stderr pebs compare 'a"1' b "$ELF" --format json
-	jq -e '.verdict == "DIFFER" and .plain == null and .sides[0].name == "a\"1" and
+	jq -en 'input | .verdict == "DIFFER" and .plain == null and .sides[0].name == "a\"1" and
 		[.sides[].samples] == [2000, 2000] and .symbols[1].difference == 10 and
 		[.symbols[] | [.symbol, .differs]] ==
 			[["sixty", true], ["thirty", true], ["ten", false]]' <<<"$output"
@@ -81,7 +81,7 @@ plant() {
 	plant twin "${counts[@]}"
 	run --separate-stderr pebs compare --format json perf.data twin "$ELF"
 	[[ $status == [03] ]]
-	jq -e --argjson n "$samples" --argjson sixty "${counts[0]}" '.verdict != "DIFFER" and
+	jq -en --argjson n "$samples" --argjson sixty "${counts[0]}" 'input | .verdict != "DIFFER" and
 		any(.symbols[]; .symbol == "sixty" and .samples == [$sixty, $sixty]) and
 		.sides[0].samples == $n and .sides[0].samples_x_period == $n * 100000' <<<"$output"
 }
@@ -109,7 +109,7 @@ plant_work() {
 	plant_work a app 8190 360 1450
 	plant_work b app 8190 1450 360
 	run -1 --separate-stderr pebs compare --format json a b
-	jq -e '[.symbols[] | select(.symbol == "work") | .samples] | sort ==
+	jq -en 'input | [.symbols[] | select(.symbol == "work") | .samples] | sort ==
 		[[360, 1450], [1450, 360]]' <<<"$output"
 	pebs report -o - a b | grep -q '<strong>DIFFER<'
 	plant_work c app 0 600 400
@@ -141,7 +141,7 @@ plant_work() {
 	printf '%s\n' 'event cycles' 'program app' 'samples 0 0 1 1000 900 0 brief' \
 		'samples 0 0 1 9000 900 0 busy' | recording >even
 	run -0 pebs compare --format json uneven even
-	jq -e '.sides[0].samples_x_period == 9000000 and (.symbols[0] | .symbol == "busy" and
+	jq -en 'input | .sides[0].samples_x_period == 9000000 and (.symbols[0] | .symbol == "busy" and
 		.samples == [1000, 9000] and .percent == [90, 90] and .file == "app" and
 		.period == [8100000, 8100000])' <<<"$output"
 	printf '%s\n' 'event cycles' 'program app' 'samples 0 0 1 9000 1 0 brief' \
@@ -168,7 +168,7 @@ events() {
 	events idle faults:0:0 cycles:3000:1000
 	run -0 --separate-stderr pebs compare --format json both idle
 	[[ $stderr == *'events differ: only the first side has samples of faults'*'leaves out'* ]]
-	jq -e '[.symbols[] | [.symbol, .event, .percent]] == [
+	jq -en 'input | [.symbols[] | [.symbol, .event, .percent]] == [
 		["cycles: work", "cycles", [75, 75]], ["cycles: rest", "cycles", [25, 25]],
 		["faults: rest", "faults", [50, 0]], ["faults: work", "faults", [50, 0]]]' <<<"$output"
 	pebs report -q -o - both idle | grep -q 'Warning: the events differ: only the first'
@@ -193,7 +193,7 @@ events() {
 	run -1 pebs compare -i a b
 	run -0 pebs compare -e cycles a -i b
 	run -0 pebs compare --format json -S work a --against b c
-	jq -e '[.sides[] | .name, .samples] == ["a", 5000, "b and 1 more", 12000]' <<<"$output"
+	jq -en 'input | [.sides[] | .name, .samples] == ["a", 5000, "b and 1 more", 12000]' <<<"$output"
 }
 
 @test "without the driver, compare says so and runs nothing" {

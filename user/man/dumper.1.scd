@@ -54,8 +54,20 @@ _COMMAND_ does not inherit that.
 	and breakpoints default to 1.
 
 *-F*, *--freq* _HZ_|*max*
-	Samples a second instead of a period. Needs *--source perf*, and does not go
-	with *-b*.
+	Instead of a period: the samples of each event, on each CPU, in a second for
+	which sampling runs. The driver changes the period between batches, whereas
+	perf takes an interrupt for each sample. Each sample has its period, which
+	a bare file keeps in its *.meta*.
+
+*--cpu-share* _PERCENT_
+	Have the driver pick the periods so that sampling takes this share of the
+	time for which it runs. *-c* is then the first period, or *-F* an upper limit.
+
+*--counter* _EVENT_
+	Count this too, over the tasks, CPUs and times that are sampled, and show
+	the total with the summary. May be repeated, or be a list. Counts are never
+	scaled, so each event needs a counter of its own. The driver takes the CPU's
+	own events, but none with *ldlat*, *frontend* or *offcore_rsp*.
 
 An _EVENT_ is one of:
 
@@ -74,12 +86,22 @@ An _EVENT_ is one of:
 The modifiers *u* and *k* keep to user or kernel code. The driver's samples are
 precise with or without *p*; *ppp* asks for the counters that spread samples
 most evenly. An event that cannot be sampled is refused, never replaced, and so
-is a term that a capture cannot honour, such as *clockid=*.
+is a term that a capture cannot honour, such as *clockid=*, or a
+*sample_type=* with a field that the options do not ask for.
 
 # TASKS AND CPUS
 
-*-p*, *--pid* _PID_
-	Sample one running process. A _COMMAND_ then only sets how long.
+*-p*, *--pid* _PIDS_
+	Sample running processes, such as *812,977*, until the last has ended. May be
+	repeated, for up to 4096. A _COMMAND_ then only sets how long.
+
+*-t*, *--tid* _TIDS_
+	Likewise for single threads, without the tasks that they start.
+
+*-G*, *--cgroup* _NAME_
+	Sample the tasks in and below one cgroup, named by its folder or from the root
+	of the hierarchy. A _COMMAND_ only sets how long. The driver needs version 2
+	of cgroups, and notices a task's move at its next switch or exec.
 
 *-a*, *--all-cpus*
 	Sample every task while _COMMAND_ runs.
@@ -89,9 +111,15 @@ is a term that a capture cannot honour, such as *clockid=*.
 
 *-D*, *--delay* _MS_
 	Start sampling this many milliseconds after _COMMAND_, or after the start.
+	With *-1*, wait for *enable*.
+
+*--control* *fifo:*_CTL_[*,*_ACK_]|*fd:*_CTL_[*,*_ACK_]
+	Obey the lines *enable*, *disable*, *stop* and *ping* from a named pipe or an
+	open descriptor. As in perf, each is answered on _ACK_ with "ack", a newline
+	and a NUL, once it has taken effect.
 
 *--duration* _SECONDS_
-	Stop after sampling for this long.
+	Stop this long after sampling has begun.
 
 # FIELDS
 
@@ -104,6 +132,13 @@ These need a perf.data.
 *--heap*
 	Follow malloc, new and mmap in _COMMAND_, so that reports can name allocation
 	sites, types and fields. Implies *-d*.
+
+*--phys-data*, *--data-page-size*
+	The data's physical address, and the size of its page. Each implies *-d*. The
+	driver looks them up when it drains a batch, not when the access happens: a
+	page that has moved shows its later place, and one that has gone shows 0.
+	Physical addresses need CAP_PERFMON, or _kernel.perf_event_paranoid_ at 1 or
+	lower.
 
 *-W*, *--weight*
 	The latency alone.
@@ -172,6 +207,18 @@ A _SIZE_ ends in *B*, *K*, *M* or *G*, and a _TIME_ in *s*, *m*, *h* or *d*.
 	event, or failing that *cpu-clock*, and says so. It does not fall back when a
 	loaded driver refuses.
 
+*--share*, *--no-share*
+	Where the PMU is free, or only the NMI watchdog is in the way and can be
+	paused, the driver programs it directly. Otherwise it shares the PMU with perf,
+	which costs more, and says so. *--share* always shares, and leaves the watchdog
+	alone; use it if perf may start later. *--no-share* fails rather than share.
+	The recording has the mode as the fact *pmu*.
+
+*--max-age* _MS_
+	Deliver each sample within this time, as far as the scheduler allows: from 1,
+	and by default 250. Commands that put samples in order, such as *samples*(1),
+	hold them for up to as long again, or 20 ms if that is more.
+
 *-m*, *--mmap-pages* _PAGES_
 	Each CPU's ring, in pages or as a size such as *16M*; a power of two. The
 	driver's default is 4 MiB, and less above 64 CPUs. perf's is 1 MiB, or what
@@ -188,7 +235,7 @@ A _SIZE_ ends in *B*, *K*, *M* or *G*, and a _TIME_ in *s*, *m*, *h* or *d*.
 
 # THE SUMMARY
 
-A capture ends with one line on standard error:
+A capture ends with one line on standard error, after one for each *--counter*:
 
 ```
 dumper: 1999 samples, 0 lost, 6 interrupts, 885 samples/s over 2.26 s, source driver
@@ -230,13 +277,16 @@ those, *dumper* fails.
 
 # NOTES
 
-The driver needs CAP_PERFMON, and the PMU to itself: meanwhile perf's hardware
-events do not run. Captures on different CPUs can run side by side.
+The driver needs CAP_PERFMON. While it programs the PMU directly, perf's hardware
+events do not run. Captures on different CPUs can run side by side, if all share
+the PMU or none does. Sharing is refused where perf's pinned events leave no
+counter, and where this kernel's perf cannot sample the events.
 
 Maps come from perf's software events. Debian and Ubuntu leave those to root
 unless _kernel.perf_event_paranoid_ is lowered to 2.
 
-The NMI watchdog also uses the PMU. As root, *dumper* pauses it. A process named
+The NMI watchdog also uses the PMU. As root, and unless it shares the PMU,
+*dumper* pauses it. A process named
 _pebs-watchdog_ turns it on again after the last capture, even a killed one. It
 moves to the root cgroup, and so outlives the stop of a service. If it is killed
 too, as with a whole container, the end of the next capture does its job.
@@ -280,6 +330,8 @@ dumper -b -- ./app >s.bin && histogram s.bin
 dumper -o perf.data -a --duration 10 && perf report
 dumper -o mem.data -d -e mem-loads/ldlat=30/u -c 1009 -p "$(pidof app)"
 dumper -o branches.data -j any,u -e branches:u -- ./app
+dumper --share -b -- perf stat ./app >s.bin
+dumper -o db.data -F 5k -G system.slice/db.service --counter cycles
 dumper -o day.data -z --switch-output=10m --switch-max-files 144
 dumper -o spike.data --overwrite=5s & ... ; kill -USR2 $!
 ```

@@ -55,6 +55,12 @@ share one by their addresses or their order.
 	Make _N_ runs of each kind, in turn. With one run, a command that varies
 	by itself can come out as DIFFER; 5 is a good number for such a command.
 
+*--together*
+	Run _COMMAND_ once, and sample it through the driver and perf at once, with
+	the PMU shared. No difference can then come from the command itself. It needs
+	Skylake or later, and two counters for each event. There is no plain count,
+	and the time and the interrupts are those of both.
+
 *--tolerance* _POINTS_
 	Differences in a share that are smaller than this never count. The
 	default is 1.
@@ -81,8 +87,8 @@ share one by their addresses or their order.
 	Show a summary.
 
 The first form also takes the capture options of *dumper*(1), such as *-e*,
-*-c*, *-a*, *-C* and *-m*, but not *-p*, *-g*, *--freq* or *--source*. Its
-filters are *--comms*, *--tid*, *--dsos* and *--symbols*; one that leaves samples
+*-c*, *-a*, *-C* and *-m*, but not *-p*, *-t*, *--counter*, *--cpu-share* or
+*--source*. Its filters are *--comms*, *--tid*, *--dsos* and *--symbols*; one that leaves samples
 out also leaves out the plain count.
 
 # EXIT STATUS

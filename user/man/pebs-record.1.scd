@@ -18,7 +18,7 @@ This is *dumper*(1), and takes all its options, with the habits of
 - The output is _perf.data_ unless *-o* names another. A file that is there
   already becomes _FILE_*.old*, once the capture has started.
 - What the driver cannot do is done through perf, unless *--source* is given:
-  *-F*, software events and tracepoints, and *-g* or *-j* on a CPU whose PEBS
+  software events and tracepoints, and *-g* or *-j* on a CPU whose PEBS
   records hold no branches. The summary names the source.
 - *-b*, *--branch-any* is *-j any*.
 - *-T*, *--timestamp*, *--sample-cpu*, and *-N*, *--no-buildid-cache* are

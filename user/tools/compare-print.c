@@ -145,7 +145,7 @@ static void print_caveats(const struct compare_report *report, const struct figu
 			printf("The %s samples stand for %.0f%% of the counted events.\n",
 			       report->labels[side], figures->at[COVERAGE].value[side]);
 	if (report->verdict.kind == PEBS_DIFFER && report->of_command &&
-	    report->totals[0].runs == 1)
+	    !report->together && report->totals[0].runs == 1)
 		puts("If the command varies from run to run, allow for that with -r 5.");
 }
 

@@ -20,12 +20,13 @@ static const char help[] =
 	"The exit status is 0 for AGREE, 1 for DIFFER or a failure, and 3 for INCONCLUSIVE.\n"
 	"\n"
 	"  -r, --repeat N          runs of each kind; from 3, their noise is allowed for well\n"
+	"      --together          sample one run through both at once, free of that noise\n"
 	"      --tolerance POINTS  smaller differences in a share never count (default 1)\n"
 	"      --min-percent N     hide rows below this share unless they differ (default 0.5)\n"
 	"      --format FORMAT     table (default) or json\n" SIDES_HELP READING_HELP
 	"\n" FILTER_HELP "\n"
 	"With a command, dumper's options apply instead of -c, -C, -d, -e, --pid and --time, but\n"
-	"for -p, -g, --freq and --source. Mainly:\n"
+	"for -p, -t, --counter, --cpu-share and --source. Mainly:\n"
 	"  -e, --event EVENT       a name from 'pebs list', or perf's syntax\n"
 	"  -c, --count PERIOD      events between samples (default 100003)\n"
 	"  -a, --all-cpus          every task while the command runs\n"
@@ -35,12 +36,14 @@ static const char help[] =
 enum {
 	OPTION_TOLERANCE = 256,
 	OPTION_MIN_PERCENT,
-	OPTION_FORMAT
+	OPTION_FORMAT,
+	OPTION_TOGETHER,
 };
 
 /* clang-format off */
 #define COMPARE_OPTIONS							\
 	{ "repeat", required_argument, NULL, 'r' },			\
+	{ "together", no_argument, NULL, OPTION_TOGETHER },		\
 	{ "tolerance", required_argument, NULL, OPTION_TOLERANCE },	\
 	{ "min-percent", required_argument, NULL, OPTION_MIN_PERCENT },	\
 	{ "format", required_argument, NULL, OPTION_FORMAT }
@@ -65,7 +68,7 @@ static const struct option command_options[] = {
 struct compare_args {
 	struct capture_args capture;
 	struct sides sides;
-	bool of_command;
+	bool of_command, together;
 	unsigned int runs; /* 0 if not given */
 	double tolerance, min_percent;
 	bool json;
@@ -98,6 +101,8 @@ static void take_option(struct compare_args *args, int option)
 
 	if (option == 'r')
 		args->runs = parse_number("-r", optarg, 1, MAX_RUNS);
+	else if (option == OPTION_TOGETHER)
+		args->together = true;
 	else if (option == OPTION_TOLERANCE)
 		args->tolerance = parse_decimal("--tolerance", optarg, 0.001, 100);
 	else if (option == OPTION_MIN_PERCENT)
@@ -119,9 +124,14 @@ static void check_command(const struct compare_args *args)
 	if (args->sides.count || args->sides.nr_programs)
 		usage_error("give two files or a command, not both");
 	if (options->pid)
-		usage_error("-p does not apply: a process cannot be run again");
-	if (options->frequency || (options->fields & PERF_SAMPLE_CALLCHAIN))
-		usage_error("--freq and -g do not apply: the driver has neither");
+		usage_error("%s does not apply: a process cannot be run again",
+			    options->flags & PEBS_CAPTURE_THREADS ? "-t" : "-p");
+	if (options->cpu_share_ppm)
+		usage_error("--cpu-share does not apply: perf lacks it");
+	if (options->counters)
+		usage_error("--counter does not apply: use dumper or pebs stat");
+	if (args->together && (options->flags & PEBS_CAPTURE_NO_SHARE))
+		usage_error("--together shares the PMU: drop --no-share");
 	if (args->sides.reading.times)
 		usage_error("--time does not apply to a command");
 }
@@ -132,6 +142,8 @@ static void check_files(const struct compare_args *args)
 		usage_error("put --against between the recordings of the two sides");
 	if (args->sides.count < 2)
 		usage_error("give two files, or a command after --");
+	if (args->together)
+		usage_error("--together needs a command after --");
 	if (args->runs || args->capture.given)
 		usage_error("-r and the capture options need a command after --");
 }
@@ -167,6 +179,7 @@ static int add_runs(struct compare_report *report, struct compare_args *args)
 	int err = 0;
 
 	report->of_command = true;
+	report->together = args->together;
 	report->labels[PEBS_SIDE_A] = "driver";
 	report->labels[PEBS_SIDE_B] = "perf";
 	if (args->json)
@@ -176,7 +189,8 @@ static int add_runs(struct compare_report *report, struct compare_args *args)
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
 	for (unsigned int i = 0; i < (args->runs ?: 1) && !err; i++)
-		err = pebs_comparison_run(report->comparison, &args->capture.options);
+		err = (args->together ? pebs_comparison_run_together : pebs_comparison_run)(
+			report->comparison, &args->capture.options);
 	signal(SIGINT, SIG_DFL);
 	signal(SIGTERM, SIG_DFL);
 	return err;

@@ -18,9 +18,9 @@
 
 #include "machine/workloads/split3.h"
 
-#define PAGE_BYTES 4096
+#define PAGE_BYTES  4096
 #define MILLISECOND 1000000ULL
-#define UNIT 100 /* the samples of one piece of work */
+#define UNIT	    100 /* the samples of one piece of work */
 #define PATIENCE_MS 60000
 
 #define expect(condition) ((condition) ? (void)0 : give_up(__LINE__, #condition))
@@ -35,7 +35,8 @@ static bool counts_faults;
 
 static void give_up(int line, const char *what)
 {
-	fprintf(stderr, "capture-control.c:%d: not so: %s (last error: %s)\n", line, what, pebs_error());
+	fprintf(stderr, "capture-control.c:%d: not so: %s (last error: %s)\n", line, what,
+		pebs_error());
 	exit(1);
 }
 
@@ -172,9 +173,12 @@ static void check_counts(void)
 	expect(is_near(count.value, 10 * unit_events()));
 	sample_work(10);
 	pebs_capture_stop(stream);
-	while (wait_for_records(0) && pebs_stream_next(stream, &(struct pebs_sample){ .size = sizeof(struct pebs_sample) }))
+	while (wait_for_records(0) &&
+	       pebs_stream_next(stream,
+				&(struct pebs_sample){ .size = sizeof(struct pebs_sample) }))
 		continue;
-	expect(pebs_capture_counts(stream, &count, 1) == 1 && is_near(count.value, 20 * unit_events()));
+	expect(pebs_capture_counts(stream, &count, 1) == 1 &&
+	       is_near(count.value, 20 * unit_events()));
 }
 
 static void *work_in_thread(void *unused)
@@ -240,16 +244,18 @@ static void check_misuse(void)
 	expect(pebs_capture_fd(stream) == -EINVAL && strstr(pebs_error(), "NONBLOCK"));
 	expect(pebs_capture_pause(stream) == -EINVAL && strstr(pebs_error(), "PAUSED"));
 	expect(!pebs_capture_start(stream) && !pebs_capture_start(stream));
-	expect(pebs_capture_set_period(stream, 0, 20000) == -EINVAL && strstr(pebs_error(), "PERIOD"));
+	expect(pebs_capture_set_period(stream, 0, 20000) == -EINVAL &&
+	       strstr(pebs_error(), "PERIOD"));
 }
 
 static const struct {
 	const char *name;
 	void (*run)(void);
 } checks[] = {
-	{ "pause", check_pause }, { "flush", check_flush }, { "period", check_period },
-	{ "packed-period", check_packed_period }, { "counts", check_counts },
-	{ "thread", check_thread }, { "age", check_age }, { "misuse", check_misuse },
+	{ "pause", check_pause },   { "flush", check_flush },
+	{ "period", check_period }, { "packed-period", check_packed_period },
+	{ "counts", check_counts }, { "thread", check_thread },
+	{ "age", check_age },	    { "misuse", check_misuse },
 };
 
 static void run_check(const char *name, const char *mode, const char *const *event)

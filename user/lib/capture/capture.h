@@ -65,7 +65,7 @@ struct pebs_capture {
 	struct pebs_child child;
 	struct pebs_scope scope;
 	pid_t pid;    /* the first of the scope; 0 for every task, or those of a cgroup */
-	bool on_exec; /* it is our command, which has yet to execute */
+	bool on_exec; /* it is a command that has yet to execute */
 	struct pebs_threads tasks; /* the threads of its processes and their descendants, when the
 				      capture was opened */
 	struct pebs_execs execs;

@@ -60,7 +60,7 @@ void pebs_audit_add(struct pebs_audit *audit, int cpu, const struct pebs_plan *p
 {
 	if (stats->pauses[SIMPLE_PEBS_PAUSE_PMU_LOST] && audit->is_shared)
 		pebs_warn(
-			"CPU %d paused for %.3f s: perf had no counter for us, or ran a precise event that this CPU cannot tell from ours",
+			"CPU %d paused for %.3f s: perf had no counter for us, or ran a precise event that cannot run beside ours",
 			cpu, (double)stats->paused_ns[SIMPLE_PEBS_PAUSE_PMU_LOST] / NSEC_PER_SEC);
 	else if (stats->pauses[SIMPLE_PEBS_PAUSE_PMU_LOST])
 		pebs_warn("CPU %d stopped sampling early: it refused a setting of its PMU", cpu);

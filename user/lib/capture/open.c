@@ -93,7 +93,8 @@ static int set_up(struct pebs_capture *capture)
 	return err;
 }
 
-int pebs_capture_open(struct pebs_stream **stream, const struct pebs_capture_options *options)
+static int open_capture(struct pebs_stream **stream, const struct pebs_capture_options *options,
+			bool on_exec)
 {
 	struct pebs_capture *capture = calloc(1, sizeof(*capture));
 	char reason[1024];
@@ -103,6 +104,7 @@ int pebs_capture_open(struct pebs_stream **stream, const struct pebs_capture_opt
 	if (!capture)
 		return pebs_no_memory();
 	capture->stream.ops = &capture_ops;
+	capture->on_exec = on_exec;
 	capture->epoll = capture->stop_fd = capture->timer_fd = -1;
 	err = pebs_copy_in(&capture->options, sizeof(capture->options), options) ?: set_up(capture);
 	if (!err) {
@@ -112,6 +114,24 @@ int pebs_capture_open(struct pebs_stream **stream, const struct pebs_capture_opt
 	snprintf(reason, sizeof(reason), "%s", pebs_error());
 	pebs_stream_close(&capture->stream);
 	return pebs_fail(err, "%s", reason);
+}
+
+int pebs_capture_open(struct pebs_stream **stream, const struct pebs_capture_options *options)
+{
+	return open_capture(stream, options, false);
+}
+
+int pebs_capture_open_beside(struct pebs_stream **stream, struct pebs_stream *first,
+			     enum pebs_source source)
+{
+	const struct pebs_capture *leader = pebs_capture_of(first);
+	struct pebs_capture_options options = leader->options;
+
+	options.size = sizeof(options);
+	options.source = source;
+	options.command = NULL;
+	options.pid = leader->pid;
+	return open_capture(stream, &options, leader->on_exec);
 }
 
 struct pebs_capture *pebs_capture_of(struct pebs_stream *stream)

@@ -21,10 +21,12 @@
 #define RING_PAGES	1024
 #define MIN_RING_PAGES	128
 #define ALL_RINGS_PAGES 65536
-#define MAX_FREQUENCY	10000000
-#define MAX_AGE_NS	NSEC_PER_SEC /* rounds come sooner anyway */
-#define DEFAULT_BUDGET	25
-#define BUDGET_SYSCTL	"/proc/sys/kernel/perf_cpu_time_max_percent"
+/* For a frequency. The driver corrects a short one after a batch, and a long one much later. */
+#define FIRST_PERIOD   10007
+#define MAX_FREQUENCY  10000000
+#define MAX_AGE_NS     NSEC_PER_SEC /* rounds come sooner anyway */
+#define DEFAULT_BUDGET 25
+#define BUDGET_SYSCTL  "/proc/sys/kernel/perf_cpu_time_max_percent"
 
 struct driver_ring {
 	struct pebs_cpu_ring base;
@@ -65,7 +67,7 @@ static int make_plan(struct pebs_capture *capture, struct pebs_plan *plan, unsig
 	for (size_t i = 0; i < first.count; i++) {
 		first.at[i] = capture->events.at[i];
 		if (first.at[i].event.attr.freq)
-			first.at[i].event.attr.sample_period = PEBS_DEFAULT_PERIOD;
+			first.at[i].event.attr.sample_period = FIRST_PERIOD;
 		first.at[i].event.attr.freq = 0;
 	}
 	err = pebs_plan_make(plan, &capture->chip, type, &first);

@@ -188,7 +188,8 @@ int pebs_task_maps_put(struct pebs_capture *capture, uint64_t time)
 
 	/* The kernel reports all that a command maps, from its exec on. */
 	if (capture->on_exec && capture->state == PEBS_CAPTURE_READY)
-		return put_name(&snapshot, capture->tasks.at, basename(capture->child.name));
+		return put_name(&snapshot, capture->tasks.at,
+				capture->child.pid ? basename(capture->child.name) : NULL);
 
 	err = pebs_scope_tasks(capture, &tasks);
 	if (err == -ENOENT)

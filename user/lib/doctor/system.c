@@ -19,6 +19,7 @@
 struct attempt {
 	int err;
 	char reason[512];
+	bool is_shared;
 };
 
 static bool module_is_loaded(void)
@@ -120,11 +121,16 @@ static void check_paranoid(struct pebs_doctor *doctor)
 					     "your own processes");
 }
 
-static void check_watchdog(struct pebs_doctor *doctor)
+static void check_watchdog(struct pebs_doctor *doctor, const struct attempt *driver)
 {
 	if (pebs_watchdog_is_on() && pebs_watchdog_can_pause())
 		pebs_doctor_say(doctor, PEBS_DIAGNOSIS_OK, "watchdog", NULL,
 				"on; the tools pause it for each capture");
+	else if (pebs_watchdog_is_on() && driver->err != -EBUSY)
+		pebs_doctor_say(
+			doctor, PEBS_DIAGNOSIS_LIMIT, "watchdog",
+			"for less overhead, run as root, or: sudo sysctl kernel.nmi_watchdog=0",
+			"on, and you cannot pause it, so captures share the PMU with it");
 	else if (pebs_watchdog_is_on())
 		pebs_doctor_say(
 			doctor, PEBS_DIAGNOSIS_OBSTACLE, "watchdog",
@@ -167,6 +173,7 @@ static void find_holders(const char *target, char *list, size_t size)
 static void check_other_users(struct pebs_doctor *doctor, const struct attempt *driver)
 {
 	static const char topic[] = "other users";
+	bool is_watchdog = pebs_watchdog_is_on() && !pebs_watchdog_can_pause();
 	char holders[512];
 
 	find_holders(SIMPLE_PEBS_DEVICE, holders, sizeof(holders));
@@ -181,7 +188,12 @@ static void check_other_users(struct pebs_doctor *doctor, const struct attempt *
 		return;
 	}
 	find_holders("anon_inode:[perf_event]", holders, sizeof(holders));
-	if (driver->err == -EBUSY && !(pebs_watchdog_is_on() && !pebs_watchdog_can_pause()))
+	if (driver->is_shared && !is_watchdog)
+		pebs_doctor_say(doctor, PEBS_DIAGNOSIS_LIMIT, topic, "for less overhead, stop that",
+				"the PMU is in use by %s, so captures share it",
+				holders[0] ? holders : "a KVM guest or another driver");
+	else if ((driver->err == -EBUSY && !is_watchdog) || driver->err == -ENOSPC ||
+		 driver->err == -EMEDIUMTYPE)
 		pebs_doctor_say(
 			doctor, PEBS_DIAGNOSIS_OBSTACLE, topic,
 			"stop that, or use 'dumper --source perf'", "the PMU is in use by %s",
@@ -207,6 +219,8 @@ static void attempt(struct attempt *result, enum pebs_source source, const char 
 	result->err = pebs_capture_open(&stream, &options);
 	snprintf(result->reason, sizeof(result->reason), "%s",
 		 result->err ? pebs_error() : pebs_stream_event_name(stream, 0));
+	result->is_shared =
+		!result->err && !strcmp(pebs_stream_fact(stream, "pmu") ?: "", "shared");
 	pebs_stream_close(stream);
 }
 
@@ -220,7 +234,8 @@ static void attempt_perf(struct attempt *result)
 	if (chip.precise)
 		attempt(result, PEBS_SOURCE_PERF, pebs_sampled_default(&chip));
 	else
-		*result = (struct attempt){ -ENOENT, "this kernel offers no precise events here" };
+		*result = (struct attempt){ .err = -ENOENT,
+					    .reason = "this kernel offers no precise events here" };
 }
 
 static unsigned int conclude(struct pebs_doctor *doctor, enum pebs_source source,
@@ -238,7 +253,7 @@ static unsigned int conclude(struct pebs_doctor *doctor, enum pebs_source source
 
 unsigned int pebs_doctor_check_system(struct pebs_doctor *doctor)
 {
-	struct attempt driver = { -ENOENT, "not loaded" }, perf;
+	struct attempt driver = { .err = -ENOENT, .reason = "not loaded" }, perf;
 	struct utsname system = {};
 	unsigned int working;
 	bool has_pebs;
@@ -251,10 +266,10 @@ unsigned int pebs_doctor_check_system(struct pebs_doctor *doctor)
 	check_lockdown(doctor);
 	check_permissions(doctor);
 	check_paranoid(doctor);
-	check_watchdog(doctor);
 	if (module_is_loaded())
 		attempt(&driver, PEBS_SOURCE_DRIVER, NULL);
 	attempt_perf(&perf);
+	check_watchdog(doctor, &driver);
 	check_other_users(doctor, &driver);
 
 	working = conclude(doctor, PEBS_SOURCE_DRIVER, &driver, NULL);
