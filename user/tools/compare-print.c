@@ -144,8 +144,8 @@ static void print_caveats(const struct compare_report *report, const struct figu
 		if (fabs(figures->at[COVERAGE].value[side] - 100) > COVERAGE_SLACK)
 			printf("The %s samples stand for %.0f%% of the counted events.\n",
 			       report->labels[side], figures->at[COVERAGE].value[side]);
-	if (report->verdict.kind == PEBS_DIFFER && report->of_command &&
-	    !report->together && report->totals[0].runs == 1)
+	if (report->verdict.kind == PEBS_DIFFER && report->of_command && !report->together &&
+	    report->totals[0].runs == 1)
 		puts("If the command varies from run to run, allow for that with -r 5.");
 }
 

@@ -11,7 +11,7 @@ struct compare_report {
 	struct pebs_comparison_totals totals[2];
 	const char *labels[2]; /* "driver" and "perf", or the files' names */
 	bool of_command;
-	bool together; /* one run has the samples of both sides */
+	bool together;	    /* one run has the samples of both sides */
 	double min_percent; /* for the table; symbols that differ are always shown */
 };
 

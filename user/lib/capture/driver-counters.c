@@ -2,7 +2,6 @@
 /* Turns counters into the driver's count-only events, on the counters that sampling leaves. */
 #include "capture/counters.h"
 #include "capture/driver-counters.h"
-#include "capture/driver-refusal.h"
 #include "perf/intel.h"
 
 #define FIRST_FOUR_COUNTERS 0xf
@@ -60,6 +59,9 @@ static int check_counter(const struct pebs_chip *chip, unsigned int type,
 		return pebs_fail(
 			-EOPNOTSUPP,
 			"the driver counts only the CPU's own events, by Intel's or portable names or raw codes");
+	if (!(counters_for(core, code) & chip->types[type].info.counters))
+		return pebs_fail(-EOPNOTSUPP, "the driver cannot use its counter on %s",
+				 core->name);
 	if (counter->on[type].config1)
 		return pebs_fail(
 			-EOPNOTSUPP,
@@ -154,7 +156,7 @@ void pebs_driver_counters_add(struct pebs_count *counts, const struct pebs_captu
 		if (plan->events[i].id <= capture->events.count)
 			continue;
 		count = &counts[plan->events[i].id - capture->events.count - 1];
-		count->raw += pebs_driver_can_share(capture) ? stats->counts[i] : stats->pending[i];
+		count->raw += stats->counts[i];
 		if (stats->counting_ns)
 			count->state = PEBS_COUNT_VALID;
 	}

@@ -70,6 +70,8 @@ static const char *later_feature(const struct pebs_capture *capture)
 	for (size_t i = 0; i < capture->events.count; i++)
 		if (capture->events.at[i].event.attr.freq)
 			return "sample by frequency";
+	if (options->counters)
+		return "count beside the samples";
 	if (options->cpu_share_ppm)
 		return "hold a share of CPU time";
 	if (options->flags & PEBS_CAPTURE_SHARE)

@@ -472,9 +472,8 @@ static int count(struct pebs_capture *capture, struct pebs_capture_stats *total)
 static int read_counters(struct pebs_capture *capture, struct pebs_count *counts)
 {
 	const struct driver *driver = capture->source_data;
-	/* The first release of the driver has counts only as of its last drain. */
-	int err = pebs_driver_can_share(capture) ? 0 : flush(capture);
 	struct simple_pebs_stats stats;
+	int err = 0;
 
 	for (size_t i = 0; i < driver->nr_rings && !err; i++) {
 		err = read_stats(&driver->rings[i], &stats);
