@@ -2,10 +2,11 @@
 obj-m := simple-pebs.o
 
 simple-pebs-y := $(addprefix module/, \
-	main.o device.o legacy.o capture.o setup.o sampler.o drain.o stacks.o translate.o \
+	main.o device.o legacy.o consumer.o batch.o \
+	capture.o setup.o sampler.o drain.o stacks.o translate.o \
 	hooks.o hypervisors.o scope.o \
-	pmu.o claim.o counters.o ds.o lbr.o borrow.o pages.o \
-	$(addprefix portable/, probe.o record.o sample.o bulk.o branches.o output.o ring.o budget.o))
+	pmu.o claim.o share.o load.o counters.o ds.o lbr.o borrow.o pages.o \
+	$(addprefix portable/, probe.o record.o sample.o bulk.o branches.o output.o ring.o budget.o rate.o))
 
 ccflags-y := -I$(src)/include
 

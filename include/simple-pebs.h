@@ -177,8 +177,10 @@ struct simple_pebs_event {
 #define SIMPLE_PEBS_SETUP_SHARE (1U << 4)
 /* @pid and @pids name single threads, without their descendants. */
 #define SIMPLE_PEBS_SETUP_THREADS (1U << 5)
-/* Count only in the cgroup of @cgroup_fd and those below it. A task that moves is seen to when it
- * is next switched in or calls exec. */
+/*
+ * Count only in the cgroup of @cgroup_fd and those below it. A task that moves is seen to when it
+ * is next switched in or calls exec.
+ */
 #define SIMPLE_PEBS_SETUP_CGROUP (1U << 6)
 
 #define SIMPLE_PEBS_MAX_PIDS   4096
@@ -196,8 +198,8 @@ struct simple_pebs_event {
  * @nr_events: 1 to SIMPLE_PEBS_MAX_EVENTS
  * @event_size: the size of each, which grows by the same rules as the structs
  * @sample_type: PERF_SAMPLE_* fields. TIME is CLOCK_MONOTONIC_RAW, and never decreases in a ring.
- *	PHYS_ADDR and DATA_PAGE_SIZE are looked up at the drain, and are 0 if the address has no page
- *	by then. The driver drains before a task execs or exits. The page may be a device's.
+ *	PHYS_ADDR and DATA_PAGE_SIZE are looked up at the drain, and are 0 if the address has
+ *	no page by then. The driver drains before a task execs or exits. The page may be a device's.
  * @regs: for PERF_SAMPLE_REGS_INTR, as attr.sample_regs_intr, without segment registers
  * @branch_type: for PERF_SAMPLE_BRANCH_STACK, as attr.branch_sample_type: USER, KERNEL or both,
  *	and any of ANY, ANY_CALL, ANY_RETURN, IND_CALL, COND, IND_JUMP and CALL. A system call or an
@@ -276,7 +278,8 @@ enum simple_pebs_pause {
 	SIMPLE_PEBS_PAUSE_GUEST, /* from the entry to a KVM guest until the next task switch */
 	/*
 	 * The CPU refused the setup when sampling was to go on. Where the PMU is shared: perf has
-	 * no counter for an event or, with formats 1 and 2, another precise event is running.
+	 * no counter for an event; or another precise event is running, and the format is 1 or 2
+	 * or an event samples the kernel with a period under 4096.
 	 */
 	SIMPLE_PEBS_PAUSE_PMU_LOST,
 	/* A counter was turned off, or overflowed without a record. It has been set right. */
@@ -413,9 +416,10 @@ struct simple_pebs_period {
  * EADDRINUSE	another file samples this CPU
  * EBUSY	perf, the NMI watchdog or the firmware is using the PMU; or another capture holds it
  *		in the other way; or a hypervisor is loaded that enters its guests unannounced,
- *which the kernel's log then names ENOSPC	to share: pinned events of perf leave no counter for
- *an event EMEDIUMTYPE	to share: this kernel's perf cannot sample these events on this CPU ENODEV
- *the CPU is offline or does not exist
+ *		which the kernel's log then names
+ * ENOSPC	to share: pinned events of perf leave no counter for an event
+ * EMEDIUMTYPE	to share: this kernel's perf cannot sample these events on this CPU
+ * ENODEV	the CPU is offline or does not exist
  * ERANGE	a period, a size or the budget is outside its limits; or, with the kernel sampled,
  *		the hardware buffer would fill within 32768 events
  * EOPNOTSUPP	this CPU lacks a field or a counter

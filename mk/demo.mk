@@ -5,6 +5,6 @@
 demo: ## Install what is missing, and show the main job in the emulated machine
 	$(Q)scripts/demo $(MACHINE)
 
-check-fresh: ## Run "make demo" and "make check" in minimal Debian 12 and 13 trees, as root
+check-fresh: ## Build and test in minimal Debian 11, 12 and 13 trees, as root
 	$(Q)echo mmdebstrap | scripts/need-packages -
 	$(Q)tests/fresh $(RELEASES)

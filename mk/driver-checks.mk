@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # The checks of the driver that are too slow for "make check".
 
-.PHONY: check-mutants check-debug
+.PHONY: check-shared check-mutants check-debug
+check-shared: packages ## Run the in-machine tests of the driver with the PMU shared
+	$(Q)$(BUILD_QUIETLY) machine-programs
+	$(Q)tests/run shared
+
 check-mutants: packages ## Plant faults in the driver, and expect a test to fail for each
 	$(Q)$(BUILD_QUIETLY) machine-programs
 	$(Q)tests/machine/mutants

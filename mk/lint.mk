@@ -7,7 +7,8 @@ SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(FILES)) \
 	$(shell grep -lE '^\#!.*(/| )(ba)?sh$$' $(FILES) /dev/null))
 PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(shell grep -lE '^\#!.*python3$$' $(FILES) /dev/null))
 # Kernel code needs a kernel's headers and flags, so lint-module covers it.
-KERNEL_C = $(filter-out $(PORTABLE_SOURCES),$(filter module/%.c tests/guest/modules/%.c,$(FILES)))
+KERNEL_C = $(filter-out $(PORTABLE_SOURCES), \
+	$(filter module/%.c tests/guest/modules/%.c user/examples/kernel/%.c,$(FILES)))
 USER_C = $(filter-out $(KERNEL_C),$(filter %.c,$(FILES)))
 LINT_FLAGS = -std=gnu11 $(PEBS_CPPFLAGS) $(TEST_INCLUDES) $(MODEL_CPPFLAGS)
 each = printf '%s\n' $(1) | xargs -r -P "$$(nproc)"

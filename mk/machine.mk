@@ -18,8 +18,8 @@ $(MODEL): $(MODEL_SOURCES) $(wildcard tests/machine/model/*.h) \
 		-ftls-model=initial-exec $(MODEL_CPPFLAGS) $(MODEL_SOURCES) -o $@
 
 # The kernel's folder is GUEST_KERNEL, or else that of Debian's kernel of that version.
-build/module/%/simple-pebs.ko: Kbuild $(wildcard module/*.[ch] module/*/*.[ch] include/simple-pebs.h \
-		tests/guest/modules/*.[ch]) tests/machine/build-module
+build/module/%/simple-pebs.ko: Kbuild $(wildcard module/*.[ch] module/*/*.[ch] include/simple-pebs*.h \
+		tests/guest/modules/*.[ch] user/examples/kernel/*.c) tests/machine/build-module
 	$(call say,MODULE,$@)
 	$(Q)tests/machine/build-module $(@D) "$(or $(GUEST_KERNEL),$$(tests/machine/kernel $*))/build"
 

@@ -11,12 +11,15 @@ LIB_SOURCES := $(wildcard user/lib/*/*.c)
 defines = $(shell $(CC) $(CPPFLAGS) -E -dM -include $(1) -xc /dev/null 2>/dev/null | \
 	grep -qw 'define $(2)' && echo 1)
 
-# The code is written for Debian 12's headers and libraries. user/compat/ makes up for older ones.
+# The code is written for Debian 12's headers and libraries. user/compat/ makes up for others.
 ifneq ($(call defines,linux/perf_event.h,PERF_MEM_LVLNUM_CXL),1)
 PEBS_CPPFLAGS += -Iuser/compat/kernel
 endif
 ifneq ($(call defines,sys/syscall.h,SYS_close_range),1)
 PEBS_CPPFLAGS += -Iuser/compat/libc
+endif
+ifeq ($(call defines,demangle.h,DMGL_PARAMS),1)
+PEBS_CPPFLAGS += -Iuser/compat/binutils
 endif
 
 # Following types through machine code needs Zydis 4.

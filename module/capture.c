@@ -23,28 +23,38 @@
 /* Far longer than an interrupt that was raised before a stop takes to arrive. */
 #define LATE_NMI_US 200
 
-/* Guards the number of captures. The first claims the PMU and attaches the hooks. */
+/* Guards these two. The first capture attaches the hooks and, unless it shares, claims the PMU. */
 static DEFINE_MUTEX(users_lock);
 static unsigned int users;
+static bool users_share;
 
 /* Guards these two, and each capture's attachment. */
 static DEFINE_MUTEX(captures_lock);
 static DEFINE_PER_CPU(struct capture *, captures);
 static u32 all_paused; /* by enum simple_pebs_pause */
 
-static int get_pmu(const struct pmu_features *features)
+static int become_first_user(const struct pmu_features *features, bool share)
+{
+	int err = share ? 0 : claim_pmu(features);
+
+	if (err)
+		return err;
+	err = hooks_attach(capture_pause_all, share);
+	if (err)
+		claim_release_pmu();
+	users_share = share;
+	return err;
+}
+
+static int get_pmu(const struct pmu_features *features, bool share)
 {
 	int err = 0;
 
 	mutex_lock(&users_lock);
-	if (!users) {
-		err = claim_pmu(features);
-		if (!err) {
-			err = hooks_attach(capture_pause_all);
-			if (err)
-				claim_release_pmu();
-		}
-	}
+	if (!users)
+		err = become_first_user(features, share);
+	else if (share != users_share)
+		err = -EBUSY;
 	if (!err)
 		users++;
 	mutex_unlock(&users_lock);
@@ -81,9 +91,12 @@ struct request {
 		START,
 		STOP,
 		FLUSH,
+		PERIOD,
 		STATS
 	} what;
 	u32 causes;			 /* HOLD */
+	unsigned int event;		 /* PERIOD */
+	u64 period;			 /* PERIOD */
 	struct simple_pebs_stats *stats; /* STATS */
 	struct sampler *sampler;
 	int result;
@@ -95,7 +108,7 @@ static void serve(void *data)
 
 	switch (request->what) {
 	case ATTACH:
-		sampler_attach(request->sampler);
+		request->result = sampler_attach(request->sampler);
 		break;
 	case DETACH:
 		sampler_detach(request->sampler);
@@ -111,6 +124,10 @@ static void serve(void *data)
 		break;
 	case FLUSH:
 		sampler_flush(request->sampler);
+		break;
+	case PERIOD:
+		request->result =
+			sampler_set_period(request->sampler, request->event, request->period);
 		break;
 	case STATS:
 		sampler_stats(request->sampler, request->stats);
@@ -152,29 +169,53 @@ static void hold(struct capture *capture, bool offline)
 	send(capture, (struct request){ HOLD, .causes = causes });
 }
 
-static int attach(struct capture *capture)
+static int get_cpu_pmu(struct capture *capture)
 {
 	struct sampler *sampler = &capture->sampler;
-	int err = claim_cpu(capture->cpu, &sampler->features, sampler->config.counters,
-			    &sampler->placeholder);
+	int err;
+
+	if (sampler_shares(sampler))
+		return share_enable(&sampler->share);
+	err = claim_cpu(capture->cpu, &sampler->features, sampler->config.counters,
+			&sampler->placeholder);
+	if (!err)
+		err = ds_map(&sampler->ds);
+	if (err)
+		claim_release_cpu(xchg(&sampler->placeholder, NULL));
+	return err;
+}
+
+static void put_cpu_pmu(struct capture *capture)
+{
+	struct sampler *sampler = &capture->sampler;
+
+	if (sampler_shares(sampler)) {
+		share_disable(&sampler->share);
+	} else {
+		ds_unmap(&sampler->ds);
+		claim_release_cpu(xchg(&sampler->placeholder, NULL));
+	}
+}
+
+static int attach(struct capture *capture)
+{
+	int err = get_cpu_pmu(capture);
 
 	if (err)
 		return err;
-	err = ds_map(&sampler->ds);
+	capture->attached = true;
+	err = send(capture, (struct request){ ATTACH });
 	if (err) {
-		claim_release_cpu(xchg(&sampler->placeholder, NULL));
+		capture->attached = false;
+		put_cpu_pmu(capture);
 		return err;
 	}
-	capture->attached = true;
-	send(capture, (struct request){ ATTACH });
 	hold(capture, false);
 	return 0;
 }
 
 static void detach(struct capture *capture)
 {
-	struct sampler *sampler = &capture->sampler;
-
 	if (!capture->attached)
 		return;
 	hold(capture, true);
@@ -182,23 +223,21 @@ static void detach(struct capture *capture)
 	send(capture, (struct request){ DETACH });
 	capture->attached = false;
 
-	sampler_sync(sampler);
-	ds_unmap(&sampler->ds);
-	claim_release_cpu(xchg(&sampler->placeholder, NULL));
+	sampler_sync(&capture->sampler);
+	put_cpu_pmu(capture);
 }
 
 static int alloc_buffers(struct capture *capture)
 {
 	struct sampler *sampler = &capture->sampler;
 	const struct config *config = &sampler->config;
-	u32 record_size = record_layout(config->format, config->groups).words * sizeof(u64);
 	int err;
 
 	err = pages_alloc(&capture->memory, config->setup.ring_pages, capture->cpu);
 	if (err)
 		return err;
-	err = ds_alloc(&sampler->ds, &sampler->features, capture->cpu, config->setup.buffer_size,
-		       record_size, hweight64(config->pebs_counters));
+	ds_init(&sampler->ds, &sampler->features, config);
+	err = sampler_shares(sampler) ? 0 : ds_alloc(&sampler->ds);
 	if (err)
 		goto free_pages;
 	err = sampler_has_stacks(sampler) ? stacks_get() : 0;
@@ -211,7 +250,8 @@ static int alloc_buffers(struct capture *capture)
 	return 0;
 
 free_ds:
-	ds_free(&sampler->ds);
+	if (!sampler_shares(sampler))
+		ds_free(&sampler->ds);
 free_pages:
 	pages_free(&capture->memory);
 	return err;
@@ -221,7 +261,8 @@ static void free_buffers(struct capture *capture)
 {
 	if (sampler_has_stacks(&capture->sampler))
 		stacks_put();
-	ds_free(&capture->sampler.ds);
+	if (!sampler_shares(&capture->sampler))
+		ds_free(&capture->sampler.ds);
 	pages_free(&capture->memory);
 }
 
@@ -246,19 +287,20 @@ static int install(struct capture *capture)
 	return 0;
 }
 
-static int activate(struct capture *capture)
+static int activate(struct capture *capture, const struct scope_request *scope)
 {
 	struct sampler *sampler = &capture->sampler;
-	const struct simple_pebs_setup *setup = &sampler->config.setup;
-	int err = get_pmu(&sampler->features);
+	int err = get_pmu(&sampler->features, sampler_shares(sampler));
 
 	if (err)
 		return err;
-	if (setup->pid)
-		sampler->scope = scope_get(setup->pid, setup->flags & SIMPLE_PEBS_SETUP_ON_EXEC);
+	sampler->scope = scope_get(scope);
 	err = PTR_ERR_OR_ZERO(sampler->scope);
 	if (err)
 		goto put_pmu;
+	err = sampler_shares(sampler) ? share_open(&sampler->share, &sampler->config) : 0;
+	if (err)
+		goto put_scope;
 
 	lock_captures();
 	err = install(capture);
@@ -266,6 +308,8 @@ static int activate(struct capture *capture)
 	if (!err)
 		return 0;
 
+	share_close(&sampler->share);
+put_scope:
 	scope_put(sampler->scope);
 put_pmu:
 	put_pmu();
@@ -273,7 +317,8 @@ put_pmu:
 }
 
 struct capture *capture_create(const struct simple_pebs_setup *setup,
-			       const struct simple_pebs_event *events, wait_queue_head_t *readers)
+			       const struct simple_pebs_event *events,
+			       const struct scope_request *scope, wait_queue_head_t *readers)
 {
 	struct capture *capture;
 	struct sampler *sampler;
@@ -297,7 +342,7 @@ struct capture *capture_create(const struct simple_pebs_setup *setup,
 	if (!err)
 		err = translate_get(&sampler->config);
 	if (!err)
-		err = activate(capture);
+		err = activate(capture, scope);
 	if (!err)
 		return capture;
 
@@ -315,6 +360,7 @@ void capture_destroy(struct capture *capture)
 	unlock_captures();
 
 	sampler_sync(&capture->sampler);
+	share_close(&capture->sampler.share);
 	put_pmu();
 	translate_put(&capture->sampler.config);
 	scope_put(capture->sampler.scope);
@@ -338,6 +384,11 @@ void capture_flush(struct capture *capture)
 	lock_and_send(capture, (struct request){ FLUSH });
 }
 
+int capture_set_period(struct capture *capture, unsigned int event, u64 period)
+{
+	return lock_and_send(capture, (struct request){ PERIOD, .event = event, .period = period });
+}
+
 void capture_stats(struct capture *capture, struct simple_pebs_stats *stats)
 {
 	lock_and_send(capture, (struct request){ STATS, .stats = stats });
@@ -358,13 +409,22 @@ void capture_pause_all(enum simple_pebs_pause cause, bool paused)
 	unlock_captures();
 }
 
+/* perf does not bring back the events of a CPU that has been offline. */
+static int attach_again(struct capture *capture)
+{
+	struct sampler *sampler = &capture->sampler;
+	int err = sampler_shares(sampler) ? share_open(&sampler->share, &sampler->config) : 0;
+
+	return err ?: attach(capture);
+}
+
 int capture_cpu_online(unsigned int cpu)
 {
 	int err = 0;
 
 	mutex_lock(&captures_lock);
 	if (per_cpu(captures, cpu))
-		err = attach(per_cpu(captures, cpu));
+		err = attach_again(per_cpu(captures, cpu));
 	mutex_unlock(&captures_lock);
 	if (err)
 		pr_warn("CPU %u is back, but its PMU is not free (%d): its capture stays paused\n",

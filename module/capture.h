@@ -5,6 +5,7 @@
 
 #include "pages.h"
 #include "sampler.h"
+#include "scope.h"
 
 struct capture {
 	struct sampler sampler;
@@ -14,16 +15,19 @@ struct capture {
 };
 
 /*
- * Makes a stopped capture from a setup and its events, with the errors of SIMPLE_PEBS_SETUP. It
- * wakes @readers, which must outlive it.
+ * Makes a stopped capture from a setup and its events, with the errors of SIMPLE_PEBS_SETUP. The
+ * tasks are those of @scope, or all if that is NULL, whatever @setup says of them. It wakes
+ * @readers, which must outlive it.
  */
 struct capture *capture_create(const struct simple_pebs_setup *setup,
-			       const struct simple_pebs_event *events, wait_queue_head_t *readers);
+			       const struct simple_pebs_event *events,
+			       const struct scope_request *scope, wait_queue_head_t *readers);
 void capture_destroy(struct capture *capture);
 
 int capture_start(struct capture *capture);
 void capture_stop(struct capture *capture);
 void capture_flush(struct capture *capture);
+int capture_set_period(struct capture *capture, unsigned int event, u64 period);
 void capture_stats(struct capture *capture, struct simple_pebs_stats *stats);
 
 /* Begins or ends a pause of every capture, those created meanwhile included. */

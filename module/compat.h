@@ -17,10 +17,11 @@
 #endif
 
 #ifndef HAVE_MSRQ
-#define rdmsrq	    rdmsrl
-#define wrmsrq	    wrmsrl
-#define rdmsrq_safe rdmsrl_safe
-#define wrmsrq_safe wrmsrl_safe
+#define rdmsrq	      rdmsrl
+#define wrmsrq	      wrmsrl
+#define rdmsrq_safe   rdmsrl_safe
+#define wrmsrq_safe   wrmsrl_safe
+#define native_wrmsrq native_wrmsrl
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The file operations, and the copying of sized structs. */
 #include <linux/capability.h>
+#include <linux/cgroup.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>
@@ -73,14 +74,68 @@ static int get_stats(struct capture *capture, void __user *arg)
 	return copy_out(arg, &stats, sizeof(stats));
 }
 
+static int set_period(struct capture *capture, void __user *arg)
+{
+	struct simple_pebs_period request;
+	int err = copy_in(&request, sizeof(request), arg);
+
+	return err ?: capture_set_period(capture, request.event, request.period);
+}
+
+static bool scope_is_valid(const struct simple_pebs_setup *setup)
+{
+	if (!setup->pid && (setup->nr_pids ||
+			    setup->flags & (SIMPLE_PEBS_SETUP_ON_EXEC | SIMPLE_PEBS_SETUP_THREADS)))
+		return false;
+	return setup->pid >= 0 && setup->nr_pids <= SIMPLE_PEBS_MAX_PIDS &&
+	       (!setup->cgroup_fd || setup->flags & SIMPLE_PEBS_SETUP_CGROUP);
+}
+
+static void free_scope_request(const struct scope_request *scope)
+{
+	kfree(scope->pids);
+	if (scope->cgroup)
+		cgroup_put(scope->cgroup);
+}
+
+/* @scope starts out zeroed, and must be freed however this ends. */
+static int copy_scope_request(struct scope_request *scope, const struct simple_pebs_setup *setup)
+{
+	pid_t *pids;
+
+	if (!scope_is_valid(setup))
+		return -EINVAL;
+	scope->threads = setup->flags & SIMPLE_PEBS_SETUP_THREADS;
+	scope->on_exec = setup->flags & SIMPLE_PEBS_SETUP_ON_EXEC;
+	if (setup->flags & SIMPLE_PEBS_SETUP_CGROUP) {
+		struct cgroup *cgroup = cgroup_get_from_fd(setup->cgroup_fd);
+
+		if (IS_ERR(cgroup))
+			return -EBADF;
+		scope->cgroup = cgroup;
+	}
+	if (!setup->pid)
+		return 0;
+
+	pids = kcalloc(1 + setup->nr_pids, sizeof(*pids), GFP_KERNEL);
+	if (!pids)
+		return -ENOMEM;
+	scope->pids = pids;
+	scope->nr_pids = 1 + setup->nr_pids;
+	pids[0] = setup->pid;
+	if (copy_from_user(pids + 1, u64_to_user_ptr(setup->pids), setup->nr_pids * sizeof(*pids)))
+		return -EFAULT;
+	return 0;
+}
+
 static int set_capture(struct client *client, const struct simple_pebs_setup *setup,
-		       const struct simple_pebs_event *events)
+		       const struct simple_pebs_event *events, const struct scope_request *scope)
 {
 	struct capture *capture = ERR_PTR(-EALREADY);
 
 	mutex_lock(&client->lock);
 	if (!client->capture && !client->legacy)
-		capture = capture_create(setup, events, &client->readers);
+		capture = capture_create(setup, events, scope, &client->readers);
 	if (!IS_ERR(capture))
 		smp_store_release(&client->capture, capture); /* pairs with each lockless reader */
 	mutex_unlock(&client->lock);
@@ -89,6 +144,7 @@ static int set_capture(struct client *client, const struct simple_pebs_setup *se
 
 static int set_up(struct client *client, void __user *arg)
 {
+	struct scope_request scope = {};
 	struct simple_pebs_event *events;
 	struct simple_pebs_setup setup;
 	int err = copy_in(&setup, sizeof(setup), arg);
@@ -106,7 +162,10 @@ static int set_up(struct client *client, void __user *arg)
 				 u64_to_user_ptr(setup.events + i * setup.event_size),
 				 setup.event_size);
 	if (!err)
-		err = set_capture(client, &setup, events);
+		err = copy_scope_request(&scope, &setup);
+	if (!err)
+		err = set_capture(client, &setup, events, &scope);
+	free_scope_request(&scope);
 	kfree(events);
 	return err;
 }
@@ -124,6 +183,8 @@ static int control(struct capture *capture, unsigned int command, void __user *a
 	case SIMPLE_PEBS_FLUSH:
 		capture_flush(capture);
 		return 0;
+	case SIMPLE_PEBS_SET_PERIOD:
+		return set_period(capture, arg);
 	default:
 		return get_stats(capture, arg);
 	}
@@ -141,6 +202,7 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 	case SIMPLE_PEBS_START:
 	case SIMPLE_PEBS_STOP:
 	case SIMPLE_PEBS_FLUSH:
+	case SIMPLE_PEBS_SET_PERIOD:
 	case SIMPLE_PEBS_GET_STATS:
 		return control(smp_load_acquire(&client->capture), command, (void __user *)arg);
 	default:
@@ -171,7 +233,7 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 	legacy = smp_load_acquire(&client->legacy);
 	if (!capture && !legacy)
 		return EPOLLERR;
-	readable = legacy ? legacy_readable(legacy) : ring_readable(&capture->sampler.output.ring);
+	readable = legacy ? legacy_readable(legacy) : sampler_is_readable(&capture->sampler);
 	return readable ? EPOLLIN | EPOLLRDNORM : 0;
 }
 

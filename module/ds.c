@@ -19,7 +19,10 @@
 #define INDEX_OFFSET	       GENMASK_ULL(26, 4)
 #define INDEX_FULL	       BIT_ULL(31)
 #define INDEX_THRESHOLD_ENABLE BIT_ULL(32)
+#define INDEX_THRESHOLD	       GENMASK_ULL(63, 32)
 #define INDEX_THRESHOLD_SHIFT  32 /* of an offset in bytes */
+
+#define BASE_ORDER GENMASK_ULL(3, 0)
 
 /* How far past this Architectural PEBS can go is not known. */
 #define ARCH_SIZE SZ_64K
@@ -47,31 +50,41 @@ u32 ds_max_size(const struct pmu_features *features)
 								     SZ_4M;
 }
 
-int ds_alloc(struct ds *ds, const struct pmu_features *features, unsigned int cpu, u32 size,
-	     u32 record_size, unsigned int nr_counters)
+void ds_init(struct ds *ds, const struct pmu_features *features, const struct config *config)
+{
+	*ds = (struct ds){ .features = features, .config = config, .cpu = config->setup.cpu };
+	if (!pmu_is_arch(features))
+		ds->area = (void *)&get_cpu_entry_area(ds->cpu)->cpu_debug_store;
+}
+
+/* Sampling goes on until the interrupt is served, so there must be room above the threshold. */
+static void set_threshold(struct ds *ds, u32 record_size)
+{
+	u32 records = ds->maximum / record_size;
+	u32 headroom = clamp(records / 64, (u32)hweight64(ds->config->pebs_counters) + 2, 64U);
+
+	ds->record_size = record_size;
+	ds->threshold = min(records - headroom, ds->config->batch) * record_size;
+}
+
+int ds_alloc(struct ds *ds)
 {
 	const gfp_t flags = GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
-	struct page *pages = alloc_pages_node(cpu_to_node(cpu), flags, get_order(size));
-	u32 records = size / record_size - 1; /* one is slack, should a record straddle the end */
-	/* Sampling goes on until the interrupt is served, so leave room above the threshold. */
-	u32 headroom = clamp(records / 64, nr_counters + 2, 64U);
+	const struct config *config = ds->config;
+	u32 record_size = record_layout(config->format, config->groups).words * sizeof(u64);
+	u32 size = config->setup.buffer_size;
+	struct page *pages = alloc_pages_node(cpu_to_node(ds->cpu), flags, get_order(size));
 
 	if (!pages)
 		return -ENOMEM;
-	*ds = (struct ds){
-		.features = features,
-		.cpu = cpu,
-		.buffer = page_address(pages),
-		.size = size,
-		.record_size = record_size,
-		.maximum = records * record_size,
-		.threshold = (records - headroom) * record_size,
-		.base = (unsigned long)page_address(pages),
-	};
-	if (!pmu_is_arch(features))
-		ds->area = (void *)&get_cpu_entry_area(cpu)->cpu_debug_store;
-	if (needs_entry_area(features))
-		ds->base = (unsigned long)&get_cpu_entry_area(cpu)->cpu_debug_buffers;
+	ds->buffer = page_address(pages);
+	ds->base = (unsigned long)ds->buffer;
+	ds->size = size;
+	/* One record is slack, should it straddle the end. */
+	ds->maximum = (size / record_size - 1) * record_size;
+	set_threshold(ds, record_size);
+	if (needs_entry_area(ds->features))
+		ds->base = (unsigned long)&get_cpu_entry_area(ds->cpu)->cpu_debug_buffers;
 	return 0;
 }
 
@@ -161,8 +174,7 @@ void ds_load(struct ds *ds, struct borrowed *borrowed)
 	if (!ds->area) {
 		borrow_and_watch(borrowed, MSR_PEBS_BASE, __pa(ds->buffer) | get_order(ds->size),
 				 ~0ULL);
-		borrow_and_watch(borrowed, MSR_PEBS_INDEX, empty_arch_index(ds),
-				 GENMASK_ULL(63, 32));
+		borrow_and_watch(borrowed, MSR_PEBS_INDEX, empty_arch_index(ds), INDEX_THRESHOLD);
 		return;
 	}
 	ds->saved = ds->area->pebs;
@@ -174,6 +186,64 @@ void ds_unload(struct ds *ds)
 {
 	if (ds->area)
 		ds->area->pebs = ds->saved;
+}
+
+static bool find_debug_store(struct ds *ds)
+{
+	ds->base = ds->area->pebs.base;
+	ds->buffer = (u64 *)ds->base;
+	ds->size = ds->area->pebs.maximum - ds->base;
+	ds->maximum = ds->size;
+	return ds->base;
+}
+
+static bool find_arch_buffer(struct ds *ds)
+{
+	u64 base;
+
+	rdmsrq(MSR_PEBS_BASE, base);
+	/* Linux 7.3 does not set it again after sleep. */
+	if (!base && ds->base) {
+		base = ds->base;
+		wrmsrq(MSR_PEBS_BASE, base);
+	}
+	ds->base = base;
+	ds->buffer = __va(base & PAGE_MASK);
+	ds->size = PAGE_SIZE << (base & BASE_ORDER);
+	ds->maximum = ds->size - ds->record_size;
+	return base;
+}
+
+bool ds_adopt(struct ds *ds, u32 record_size, bool alone)
+{
+	ds->record_size = record_size;
+	if (!(ds->area ? find_debug_store(ds) : find_arch_buffer(ds)))
+		return false;
+	ds->batching = alone;
+	if (!alone)
+		return true;
+
+	/* Any record that is there is of an event that has gone. */
+	set_threshold(ds, record_size);
+	if (ds->area) {
+		ds->saved.threshold = ds->area->pebs.threshold;
+		ds->area->pebs.index = ds->base;
+		ds->area->pebs.threshold = ds->base + ds->threshold;
+	} else {
+		rdmsrq(MSR_PEBS_INDEX, ds->saved.threshold);
+		wrmsrq(MSR_PEBS_INDEX, empty_arch_index(ds));
+	}
+	return true;
+}
+
+void ds_disown(struct ds *ds)
+{
+	if (!ds->batching)
+		return;
+	if (ds->area)
+		ds->area->pebs.threshold = ds->saved.threshold;
+	else
+		wrmsrq(MSR_PEBS_INDEX, ds->saved.threshold & INDEX_THRESHOLD);
 }
 
 void ds_set_reload(struct ds *ds, unsigned int counter, u64 value)
@@ -208,19 +278,20 @@ bool ds_is_full(const struct ds *ds, u32 filled)
 	return index & INDEX_FULL;
 }
 
-bool ds_try_reset(struct ds *ds, u32 filled)
+bool ds_try_reset(struct ds *ds, u32 filled, u32 kept)
 {
-	u64 seen = ds->base + filled;
+	u64 seen = ds->base + filled, index;
 
 	if (!ds->area) {
-		if (ds_filled(ds) != filled)
+		rdmsrq(MSR_PEBS_INDEX, index);
+		if (min_t(u64, index & INDEX_OFFSET, ds->size) != filled)
 			return false;
-		wrmsrq(MSR_PEBS_INDEX, empty_arch_index(ds));
+		wrmsrq(MSR_PEBS_INDEX, (index & INDEX_THRESHOLD) | kept);
 		return true;
 	}
 	/* Past the maximum the index is not the hardware's doing, and no record can follow. */
 	if (filled > ds->maximum)
 		seen = READ_ONCE(ds->area->pebs.index);
 	/* Records land between instructions, so none can slip between this test and its store. */
-	return cmpxchg_local(&ds->area->pebs.index, seen, ds->base) == seen;
+	return cmpxchg_local(&ds->area->pebs.index, seen, ds->base + kept) == seen;
 }

@@ -49,10 +49,21 @@ static void on_guest_entry(void *data, struct kvm_vcpu *vcpu KVM_ENTRY_MORE_ARGS
 	sampler_before_guest();
 }
 
+static void on_register_write(void *data, unsigned int msr, u64 value, int failed)
+{
+	if (msr == MSR_CORE_PERF_GLOBAL_CTRL && !failed)
+		sampler_global_control_written(value);
+	else if (msr == MSR_CORE_PERF_FIXED_CTR_CTRL && !failed)
+		sampler_fixed_control_written(value);
+}
+
+static bool sharing;
+
 static struct hook {
 	const char *name;
 	void *probe;
 	bool in_module;		     /* it may also come and go with a module */
+	bool to_share;		     /* it is only needed for that */
 	struct tracepoint *attached; /* in the kernel proper */
 } hooks[] = {
 	{ "sched_switch", on_switch },
@@ -60,7 +71,13 @@ static struct hook {
 	{ "task_rename", on_rename },
 	{ "vm_unmapped_area", on_new_mapping },
 	{ "kvm_entry", on_guest_entry, .in_module = true },
+	{ "write_msr", on_register_write, .to_share = true },
 };
+
+static bool is_needed(const struct hook *hook)
+{
+	return sharing || !hook->to_share;
+}
 
 static struct hook *hook_for(const struct tracepoint *tracepoint)
 {
@@ -75,7 +92,7 @@ static void attach_in_kernel(struct tracepoint *tracepoint, void *first_error)
 	struct hook *hook = hook_for(tracepoint);
 	int *err = first_error;
 
-	if (!hook || *err)
+	if (!hook || !is_needed(hook) || *err)
 		return;
 	*err = tracepoint_probe_register(tracepoint, hook->probe, NULL);
 	if (!*err)
@@ -211,7 +228,7 @@ static int attach_tracepoints(void)
 
 	for_each_kernel_tracepoint(attach_in_kernel, &err);
 	for (unsigned int i = 0; i < ARRAY_SIZE(hooks) && !err; i++) {
-		if (!hooks[i].attached && !hooks[i].in_module) {
+		if (!hooks[i].attached && !hooks[i].in_module && is_needed(&hooks[i])) {
 			pr_err("this kernel has no %s tracepoint\n", hooks[i].name);
 			err = -EOPNOTSUPP;
 		}
@@ -228,11 +245,12 @@ static void detach_tracepoints(void)
 	}
 }
 
-int hooks_attach(hooks_pause_fn *pause)
+int hooks_attach(hooks_pause_fn *pause, bool share)
 {
 	int err;
 
 	pause_all = pause;
+	sharing = share;
 	err = watch_hypervisors();
 	if (err)
 		return err;

@@ -9,7 +9,7 @@
 typedef void hooks_pause_fn(enum simple_pebs_pause cause, bool paused);
 
 /* Context: process, without the CPU hotplug lock. The caller serialises them. */
-int hooks_attach(hooks_pause_fn *pause);
+int hooks_attach(hooks_pause_fn *pause, bool share);
 void hooks_detach(void);
 
 #endif

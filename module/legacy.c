@@ -88,11 +88,16 @@ static int create_capture(struct client *client, struct legacy *legacy)
 	/* Counter 1 is the one that takes the most events, but KVM samples only on the lowest. */
 	sampled.counter = features.pebs_counters & BIT(1) && !features.guest ? 1 : 0;
 
-	capture = capture_create(&setup, &sampled, &client->readers);
+	capture = capture_create(&setup, &sampled, NULL, &client->readers);
+	if (PTR_ERR_OR_ZERO(capture) == -EBUSY) {
+		setup.flags |= SIMPLE_PEBS_SETUP_SHARE;
+		capture = capture_create(&setup, &sampled, NULL, &client->readers);
+	}
 	err = PTR_ERR_OR_ZERO(capture);
-	if (err == -EBUSY)
+	if (err == -EBUSY || err == -ENOSPC || err == -EMEDIUMTYPE)
 		pr_warn_ratelimited(
-			"the PMU is in use: stop perf, and run 'sysctl kernel.nmi_watchdog=0'\n");
+			"the PMU is in use and cannot be shared (%d): stop perf, and run 'sysctl kernel.nmi_watchdog=0'\n",
+			err);
 	else if (err == -EINVAL || err == -ERANGE)
 		pr_warn_ratelimited(
 			"event=%#llx period=%llu is not valid (the least period is %u)\n",

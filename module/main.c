@@ -10,6 +10,7 @@
 #include <asm/tsc.h>
 
 #include "capture.h"
+#include "consumer.h"
 #include "device.h"
 
 static enum cpuhp_state hotplug_state;
@@ -68,11 +69,16 @@ static int __init simple_pebs_init(void)
 	err = register_reboot_notifier(&reboot_notifier);
 	if (err)
 		goto unregister_power;
-	err = device_register_node();
+	err = consumer_init();
 	if (err)
 		goto unregister_reboot;
+	err = device_register_node();
+	if (err)
+		goto exit_consumers;
 	return 0;
 
+exit_consumers:
+	consumer_exit();
 unregister_reboot:
 	unregister_reboot_notifier(&reboot_notifier);
 unregister_power:
@@ -87,6 +93,7 @@ module_init(simple_pebs_init);
 static void __exit simple_pebs_exit(void)
 {
 	device_unregister_node();
+	consumer_exit();
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&power_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);

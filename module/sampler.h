@@ -8,7 +8,9 @@
 #include <linux/wait.h>
 
 #include "portable/budget.h"
+#include "portable/rate.h"
 #include "counters.h"
+#include "share.h"
 
 #define SAMPLER_PAUSE(cause) BIT(SIMPLE_PEBS_PAUSE_##cause)
 
@@ -16,7 +18,8 @@
  * The states, each within the one before:
  *
  *	attached	the CPU's NMIs and probes reach this sampler
- *	loaded		the PMU holds our setup: started, and paused for no cause but the budget
+ *	loaded		the PMU holds our setup: started, paused for no cause but the budget,
+ *			and not amid perf's changes to a shared PMU
  *	counting	the counters run: not paused, and the current task is in scope
  *
  * Once attached, a sampler changes only on its own CPU, in an NMI or with interrupts off, so it
@@ -39,7 +42,11 @@ struct sampler {
 	struct output output;
 	struct ds ds;
 	struct counters counters;
+	struct share share;
 	struct budget budget;
+	struct rate rate;
+	bool retunes;	  /* the driver picks some of the periods */
+	u64 due;	  /* what the ring holds before this is old enough to be read */
 	u64 resume_in_ns; /* for the deferred work: start the timer */
 	bool wake;	  /* likewise: wake the reader */
 	struct irq_work deferred;
@@ -64,6 +71,14 @@ static inline bool sampler_has_stacks(const struct sampler *sampler)
 	return sampler->config.setup.branch_type & PERF_SAMPLE_BRANCH_CALL_STACK;
 }
 
+static inline bool sampler_shares(const struct sampler *sampler)
+{
+	return sampler->config.setup.flags & SIMPLE_PEBS_SETUP_SHARE;
+}
+
+/* Whether a reader should be awake. Context: any. */
+bool sampler_is_readable(const struct sampler *sampler);
+
 /* Once @features, @config, @ds and the ring are set. Context: process. */
 void sampler_init(struct sampler *sampler);
 
@@ -74,12 +89,13 @@ void sampler_sync(struct sampler *sampler);
  * Context: interrupts off, on the sampler's CPU. A detached sampler is held for
  * SIMPLE_PEBS_PAUSE_OFFLINE, so it touches no hardware, and all but attaching may run anywhere.
  */
-void sampler_attach(struct sampler *sampler);
+int sampler_attach(struct sampler *sampler);
 void sampler_detach(struct sampler *sampler);
 void sampler_hold(struct sampler *sampler, u32 causes);
 int sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);
 void sampler_flush(struct sampler *sampler);
+int sampler_set_period(struct sampler *sampler, unsigned int event, u64 period);
 void sampler_stats(struct sampler *sampler, struct simple_pebs_stats *stats);
 
 /* For the sampler of the current CPU, if there is one. Context: tracepoint probes. */
@@ -88,6 +104,8 @@ void sampler_fork(struct task_struct *child);
 void sampler_exec(void);
 void sampler_before_mapping(void);
 void sampler_before_guest(void);
+void sampler_global_control_written(u64 value);
+void sampler_fixed_control_written(u64 value);
 
 /* Likewise. Context: exceptions, which may interrupt any of the others. They change no state. */
 void sampler_debug_exception(void);

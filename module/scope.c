@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * Scopes: one bit for each process id, so that the context switch tests it without a lock, and a
- * fork marks its child without allocating. Threads share their process's bit.
+ * Scopes: one bit for each id, so that the context switch tests it without a lock, and a fork
+ * marks its child without allocating. Unless they are named, threads share their process's bit.
  */
+#include <linux/cgroup.h>
 #include <linux/mm.h>
 #include <linux/mutex.h>
 #include <linux/pid.h>
@@ -15,83 +16,134 @@
 struct scope {
 	struct list_head node;
 	unsigned int users;
-	struct pid *root;
-	bool on_exec;
-	bool waiting;  /* for the root to call exec */
-	bool complete; /* the processes that were there at the start are marked */
-	DECLARE_BITMAP(members, PID_MAX_LIMIT);
+	struct cgroup *cgroup;
+	bool threads, on_exec;
+	bool waiting;		/* for a root to call exec */
+	bool complete;		/* the tasks that were there at the start are marked */
+	unsigned long *members; /* NULL without roots */
+	unsigned int nr_roots;
+	struct pid *roots[];
 };
 
 /* Changed under scopes_lock, and read under RCU. */
 static LIST_HEAD(scopes);
 static DEFINE_MUTEX(scopes_lock);
 
-static struct pid *find_process(pid_t pid)
+static struct pid *find_root(pid_t pid, bool thread)
 {
 	struct task_struct *task;
-	struct pid *process;
+	struct pid *root;
 
 	rcu_read_lock();
 	task = pid_task(find_vpid(pid), PIDTYPE_PID);
-	process = task ? get_task_pid(task, PIDTYPE_TGID) : NULL;
+	root = task ? get_task_pid(task, thread ? PIDTYPE_PID : PIDTYPE_TGID) : NULL;
 	rcu_read_unlock();
-	return process;
+	return root;
 }
 
-static bool descends_from(const struct task_struct *task, pid_t root)
+static void free_scope(struct scope *scope)
+{
+	for (unsigned int i = 0; i < scope->nr_roots; i++)
+		put_pid(scope->roots[i]);
+	if (scope->cgroup)
+		cgroup_put(scope->cgroup);
+	kvfree(scope->members);
+	kvfree(scope);
+}
+
+/* Makes a scope that has no members yet. */
+static struct scope *resolve(const struct scope_request *request)
+{
+	struct scope *scope =
+		kvzalloc(struct_size(scope, roots, request->nr_pids), GFP_KERNEL_ACCOUNT);
+
+	if (!scope)
+		return ERR_PTR(-ENOMEM);
+	scope->threads = request->threads;
+	scope->on_exec = request->on_exec;
+	scope->waiting = request->on_exec;
+	scope->cgroup = request->cgroup;
+	if (scope->cgroup)
+		cgroup_get(scope->cgroup);
+	for (; scope->nr_roots < request->nr_pids; scope->nr_roots++) {
+		scope->roots[scope->nr_roots] =
+			find_root(request->pids[scope->nr_roots], request->threads);
+		if (!scope->roots[scope->nr_roots]) {
+			free_scope(scope);
+			return ERR_PTR(-ESRCH);
+		}
+	}
+	return scope;
+}
+
+static bool has_marked_ancestor(const struct scope *scope, const struct task_struct *task)
 {
 	/* The parent of a task that has been reaped may be freed already. */
-	while (task->tgid && task->tgid != root && pid_alive(task))
+	while (task->tgid && !test_bit(task->tgid, scope->members) && pid_alive(task))
 		task = rcu_dereference(task->real_parent);
-	return task->tgid == root;
+	return test_bit(task->tgid, scope->members);
 }
 
 /* The scope is on the list already, so a fork that this walk misses is seen by scope_fork(). */
-static void mark_descendants(struct scope *scope)
+static void mark_members(struct scope *scope)
 {
 	struct task_struct *process;
 
-	rcu_read_lock();
-	for_each_process(process)
-		if (descends_from(process, pid_nr(scope->root)))
-			set_bit(process->tgid, scope->members);
-	rcu_read_unlock();
+	for (unsigned int i = 0; i < scope->nr_roots; i++)
+		set_bit(pid_nr(scope->roots[i]), scope->members);
+	if (scope->nr_roots && !scope->threads) {
+		rcu_read_lock();
+		for_each_process(process)
+			if (has_marked_ancestor(scope, process))
+				set_bit(process->tgid, scope->members);
+		rcu_read_unlock();
+	}
 	/* Pairs with scope_fork(). */
 	smp_store_release(&scope->complete, true);
 }
 
-static struct scope *find_or_create(struct pid *root, bool on_exec)
+static bool are_alike(const struct scope *a, const struct scope *b)
+{
+	return a->cgroup == b->cgroup && a->threads == b->threads && a->on_exec == b->on_exec &&
+	       a->nr_roots == b->nr_roots &&
+	       !memcmp(a->roots, b->roots, a->nr_roots * sizeof(a->roots[0]));
+}
+
+static struct scope *find_or_add(struct scope *wanted)
 {
 	struct scope *scope;
 
 	list_for_each_entry(scope, &scopes, node)
-		if (scope->root == root && scope->on_exec == on_exec)
+		if (are_alike(scope, wanted))
 			return scope;
 
-	scope = kvzalloc(sizeof(*scope), GFP_KERNEL_ACCOUNT);
-	if (!scope)
-		return NULL;
-	scope->root = get_pid(root);
-	scope->on_exec = on_exec;
-	scope->waiting = on_exec;
-	list_add_rcu(&scope->node, &scopes);
-	mark_descendants(scope);
-	return scope;
+	if (wanted->nr_roots) {
+		wanted->members =
+			kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL_ACCOUNT);
+		if (!wanted->members)
+			return NULL;
+	}
+	list_add_rcu(&wanted->node, &scopes);
+	mark_members(wanted);
+	return wanted;
 }
 
-struct scope *scope_get(pid_t pid, bool on_exec)
+struct scope *scope_get(const struct scope_request *request)
 {
-	struct pid *root = find_process(pid);
-	struct scope *scope;
+	struct scope *wanted, *scope;
 
-	if (!root)
-		return ERR_PTR(-ESRCH);
+	if (!request || (!request->nr_pids && !request->cgroup))
+		return NULL;
+	wanted = resolve(request);
+	if (IS_ERR(wanted))
+		return wanted;
 	mutex_lock(&scopes_lock);
-	scope = find_or_create(root, on_exec);
+	scope = find_or_add(wanted);
 	if (scope)
 		scope->users++;
 	mutex_unlock(&scopes_lock);
-	put_pid(root);
+	if (scope != wanted)
+		free_scope(wanted);
 	return scope ?: ERR_PTR(-ENOMEM);
 }
 
@@ -110,30 +162,46 @@ void scope_put(struct scope *scope)
 		return;
 
 	synchronize_rcu_expedited();
-	put_pid(scope->root);
-	kvfree(scope);
+	free_scope(scope);
 }
 
-bool scope_holds(const struct scope *scope, const struct task_struct *task)
+static pid_t id_in(const struct scope *scope, const struct task_struct *task)
 {
-	return !scope || (test_bit(task->tgid, scope->members) && !READ_ONCE(scope->waiting));
+	return scope->threads ? task->pid : task->tgid;
+}
+
+bool scope_has_task(const struct scope *scope, struct task_struct *task)
+{
+	bool inside;
+
+	if (scope->members &&
+	    (!test_bit(id_in(scope, task), scope->members) || READ_ONCE(scope->waiting)))
+		return false;
+	if (!scope->cgroup)
+		return true;
+	/* The idle task is in the root cgroup. */
+	rcu_read_lock();
+	inside = task_under_cgroup_hierarchy(task, scope->cgroup);
+	rcu_read_unlock();
+	return inside;
 }
 
 void scope_fork(const struct task_struct *parent, const struct task_struct *child)
 {
 	struct scope *scope;
 
-	if (child->tgid == parent->tgid)
-		return;
 	rcu_read_lock();
 	list_for_each_entry_rcu(scope, &scopes, node) {
-		/* Pairs with mark_descendants(), whose marks must not be undone here. */
+		/* Pairs with mark_members(), whose marks must not be undone here. */
 		bool complete = smp_load_acquire(&scope->complete);
+		pid_t id = id_in(scope, child);
 
-		if (test_bit(parent->tgid, scope->members))
-			set_bit(child->tgid, scope->members);
+		if (!scope->members || id == id_in(scope, parent))
+			continue;
+		if (!scope->threads && test_bit(parent->tgid, scope->members))
+			set_bit(id, scope->members);
 		else if (complete)
-			clear_bit(child->tgid, scope->members); /* a member may have had this id */
+			clear_bit(id, scope->members); /* a member may have had this id */
 	}
 	rcu_read_unlock();
 }
@@ -144,7 +212,8 @@ void scope_exec(const struct task_struct *task)
 
 	rcu_read_lock();
 	list_for_each_entry_rcu(scope, &scopes, node)
-		if (task->tgid == pid_nr(scope->root))
-			WRITE_ONCE(scope->waiting, false);
+		for (unsigned int i = 0; i < scope->nr_roots && READ_ONCE(scope->waiting); i++)
+			if (task->tgid == pid_nr(scope->roots[i]))
+				WRITE_ONCE(scope->waiting, false);
 	rcu_read_unlock();
 }

@@ -6,15 +6,17 @@
 
 #include "ds.h"
 #include "lbr.h"
+#include "portable/rate.h"
 #include "setup.h"
 
-#define SETUP_FLAGS                                                                            \
-	(SIMPLE_PEBS_SETUP_PACKED | SIMPLE_PEBS_SETUP_ON_EXEC | SIMPLE_PEBS_SETUP_RAW_RECORD | \
-	 SIMPLE_PEBS_SETUP_PRIME_COUNTERS)
+#define SETUP_FLAGS                                                                               \
+	(SIMPLE_PEBS_SETUP_PACKED | SIMPLE_PEBS_SETUP_ON_EXEC | SIMPLE_PEBS_SETUP_RAW_RECORD |    \
+	 SIMPLE_PEBS_SETUP_PRIME_COUNTERS | SIMPLE_PEBS_SETUP_SHARE | SIMPLE_PEBS_SETUP_THREADS | \
+	 SIMPLE_PEBS_SETUP_CGROUP)
 
 #define EXCLUDE_BOTH (SIMPLE_PEBS_EVENT_EXCLUDE_USER | SIMPLE_PEBS_EVENT_EXCLUDE_KERNEL)
 #define EXTRA_FLAGS  (SIMPLE_PEBS_EVENT_LOAD_LATENCY | SIMPLE_PEBS_EVENT_FRONTEND)
-/* At most one of these, and only on a general counter. */
+/* At most one of these. */
 #define KIND_FLAGS (EXTRA_FLAGS | SIMPLE_PEBS_EVENT_PRECISE_STORE | SIMPLE_PEBS_EVENT_COUNT_ONLY)
 #define EVENT_FLAGS                                                    \
 	(EXCLUDE_BOTH | KIND_FLAGS | SIMPLE_PEBS_EVENT_SPLIT_LATENCY | \
@@ -26,11 +28,18 @@
 
 /* Well above the events that the way out of an NMI takes. */
 #define MIN_EVENTS_PER_INTERRUPT 32768
+/* Still above them. This holds only while another's precise event makes each record interrupt. */
+#define MIN_EVENTS_PER_SINGLE_RECORD 4096
+
+/* What fixed counters 0 and 1 count. */
+#define EVENT_INSTRUCTIONS 0x00c0
+#define EVENT_CYCLES	   0x003c
 
 void setup_describe(struct simple_pebs_info *info, const struct pmu_features *features)
 {
 	probe_describe(info, features);
 	info->abi_version = SIMPLE_PEBS_ABI_VERSION;
+	info->flags |= SIMPLE_PEBS_INFO_SHARE;
 	info->flags |= boot_cpu_has(X86_FEATURE_PTI) ? SIMPLE_PEBS_INFO_ISOLATION : 0;
 	info->max_buffer_size = ds_max_size(features);
 	info->max_ring_pages = SETUP_MAX_RING_PAGES;
@@ -47,6 +56,11 @@ static bool extra_is_valid(const struct simple_pebs_event *event,
 	return !event->extra;
 }
 
+static bool period_is_valid(u64 period)
+{
+	return period >= PMU_MIN_PERIOD && period <= PMU_MAX_PERIOD;
+}
+
 static int check_event(const struct simple_pebs_event *event, const struct pmu_features *features)
 {
 	u32 kind = event->flags & KIND_FLAGS;
@@ -55,20 +69,21 @@ static int check_event(const struct simple_pebs_event *event, const struct pmu_f
 	u64 bits = features->event_bits & ~(samples ? PMU_EVENT_IN_TX : 0);
 
 	if (event->flags & ~EVENT_FLAGS || (event->flags & EXCLUDE_BOTH) == EXCLUDE_BOTH ||
-	    hweight32(kind) > 1 || event->config & ~bits || !extra_is_valid(event, features))
+	    hweight32(kind) > 1 || event->config & ~bits || event->reserved ||
+	    !extra_is_valid(event, features))
 		return -EINVAL;
 	if (event->counter >= 64 ||
 	    !(BIT_ULL(event->counter) &
 	      (samples ? features->pebs_counters : features->usable_counters)))
 		return -EOPNOTSUPP;
-	if (event->counter >= PMU_FIXED0 && (event->config || kind))
+	if (event->counter >= PMU_FIXED0 && (event->config || (kind && samples)))
 		return -EINVAL;
 	if (kind == SIMPLE_PEBS_EVENT_PRECISE_STORE &&
 	    (features->format != 1 || event->counter != PRECISE_STORE_COUNTER))
 		return -EOPNOTSUPP;
 	if (!samples)
-		return event->period ? -EINVAL : 0;
-	return event->period < PMU_MIN_PERIOD || event->period > PMU_MAX_PERIOD ? -ERANGE : 0;
+		return event->period || event->frequency ? -EINVAL : 0;
+	return period_is_valid(event->period) ? 0 : -ERANGE;
 }
 
 static bool events_conflict(const struct simple_pebs_event *a, const struct simple_pebs_event *b)
@@ -80,7 +95,7 @@ static bool events_conflict(const struct simple_pebs_event *a, const struct simp
 static int check_events(struct config *config, const struct pmu_features *features)
 {
 	for (unsigned int i = 0; i < config->setup.nr_events; i++) {
-		const struct simple_pebs_event *event = &config->events[i];
+		struct simple_pebs_event *event = &config->events[i];
 		int err = check_event(event, features);
 
 		if (err)
@@ -88,6 +103,10 @@ static int check_events(struct config *config, const struct pmu_features *featur
 		for (unsigned int other = 0; other < i; other++)
 			if (events_conflict(event, &config->events[other]))
 				return -EINVAL;
+		/* perf may put the event on any counter. */
+		if (event->counter >= PMU_FIXED0)
+			event->config =
+				event->counter == PMU_FIXED0 ? EVENT_INSTRUCTIONS : EVENT_CYCLES;
 		config->event_on[event->counter] = i;
 		config->counters |= BIT_ULL(event->counter);
 		if (event->period)
@@ -136,18 +155,64 @@ static int check_fields(struct config *config, const struct pmu_features *featur
 	return 0;
 }
 
-/* Else the end of each NMI could fill the buffer again, and the CPU would do nothing else. */
-static bool leaves_time_between_interrupts(const struct config *config, u32 buffer_records)
+static bool samples_the_kernel(const struct simple_pebs_event *event)
+{
+	return event->period && !(event->flags & SIMPLE_PEBS_EVENT_EXCLUDE_KERNEL);
+}
+
+/* The records that @events of each kind make in the kernel, if @changed had @period. */
+static u32 kernel_records(const struct config *config, u32 events, unsigned int changed, u64 period)
 {
 	u32 records = 0;
 
-	for (unsigned int i = 0; i < config->setup.nr_events; i++) {
-		const struct simple_pebs_event *event = &config->events[i];
+	for (unsigned int i = 0; i < config->setup.nr_events; i++)
+		if (samples_the_kernel(&config->events[i]))
+			records += events / (i == changed ? period : config->events[i].period);
+	return records;
+}
 
-		if (event->period && !(event->flags & SIMPLE_PEBS_EVENT_EXCLUDE_KERNEL))
-			records += MIN_EVENTS_PER_INTERRUPT / event->period;
+int setup_check_period(const struct config *config, unsigned int event, u64 period)
+{
+	if (event >= config->setup.nr_events || !config->events[event].period)
+		return -EINVAL;
+	if (!period_is_valid(period))
+		return -ERANGE;
+	/* Else the end of each NMI could fill the buffer, and the CPU would do nothing else. */
+	return kernel_records(config, MIN_EVENTS_PER_INTERRUPT, event, period) > config->batch ?
+		       -ERANGE :
+		       0;
+}
+
+bool setup_suits_single_records(const struct config *config)
+{
+	return !kernel_records(config, MIN_EVENTS_PER_SINGLE_RECORD - 1, 0,
+			       config->events[0].period);
+}
+
+u64 setup_shortest_period(const struct config *config, unsigned int event)
+{
+	u64 period = PMU_MIN_PERIOD;
+
+	if (!samples_the_kernel(&config->events[event]))
+		return period;
+	if (config->setup.flags & SIMPLE_PEBS_SETUP_SHARE)
+		period = MIN_EVENTS_PER_SINGLE_RECORD;
+	return max_t(
+		u64, period,
+		DIV_ROUND_UP(MIN_EVENTS_PER_INTERRUPT * config->setup.nr_events, config->batch));
+}
+
+/* With frequencies, a batch is not much more than a window's worth: so a flood is soon noticed. */
+static u32 batch_for_rate(const struct config *config)
+{
+	u64 frequency = 0;
+
+	for (unsigned int i = 0; i < config->setup.nr_events; i++) {
+		if (config->events[i].period && !config->events[i].frequency)
+			return U32_MAX;
+		frequency += config->events[i].frequency;
 	}
-	return records <= buffer_records;
+	return clamp_t(u64, frequency * 2 * RATE_WINDOW_NS / NSEC_PER_SEC, DS_MIN_RECORDS, U32_MAX);
 }
 
 static int check_sizes(struct config *config, const struct pmu_features *features)
@@ -155,6 +220,7 @@ static int check_sizes(struct config *config, const struct pmu_features *feature
 	struct simple_pebs_setup *setup = &config->setup;
 	u32 record_size = record_layout(config->format, config->groups).words * sizeof(u64);
 	u64 ring_size = (u64)setup->ring_pages * PAGE_SIZE;
+	unsigned int first;
 
 	setup->buffer_size = setup->buffer_size ?: ds_default_size(features);
 	setup->watermark = setup->watermark ?: ring_size / 4;
@@ -164,8 +230,16 @@ static int check_sizes(struct config *config, const struct pmu_features *feature
 	    setup->buffer_size < max_t(u32, DS_MIN_SIZE, DS_MIN_RECORDS * record_size) ||
 	    setup->buffer_size > ds_max_size(features) || setup->budget_percent > 100)
 		return -ERANGE;
-	return leaves_time_between_interrupts(config, setup->buffer_size / record_size) ? 0 :
-											  -ERANGE;
+	if ((setup->max_age_us && setup->max_age_us < SIMPLE_PEBS_MIN_AGE_US) ||
+	    setup->cpu_share_ppm > 1000000)
+		return -ERANGE;
+
+	/* perf's buffer is of this size. */
+	if (setup->flags & SIMPLE_PEBS_SETUP_SHARE)
+		setup->buffer_size = min_t(u32, setup->buffer_size, DS_SHARED_SIZE);
+	config->batch = min(setup->buffer_size / record_size, batch_for_rate(config));
+	first = config->event_on[__ffs64(config->pebs_counters)];
+	return setup_check_period(config, first, config->events[first].period);
 }
 
 int setup_check(struct config *config, const struct pmu_features *features)
@@ -173,8 +247,7 @@ int setup_check(struct config *config, const struct pmu_features *features)
 	const struct simple_pebs_setup *setup = &config->setup;
 	int err;
 
-	if (setup->flags & ~SETUP_FLAGS || setup->pid < 0 ||
-	    (setup->flags & SIMPLE_PEBS_SETUP_ON_EXEC && !setup->pid))
+	if (setup->flags & ~SETUP_FLAGS)
 		return -EINVAL;
 	if (setup->flags & SIMPLE_PEBS_SETUP_PRIME_COUNTERS && features->format != 1)
 		return -EOPNOTSUPP;

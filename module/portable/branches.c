@@ -24,20 +24,6 @@ bool branches_trim_to_callers(struct record *record)
 	return whole;
 }
 
-/* The hardware admits a branch by one of its ends, and entries to the kernel along with exits. */
-bool branches_is_wanted(u64 type, const struct record_branch *branch)
-{
-	bool from_kernel = (s64)branch->from < 0, to_kernel = (s64)branch->to < 0;
-
-	if (!(type & PERF_SAMPLE_BRANCH_KERNEL))
-		return !from_kernel && !to_kernel;
-	if (!to_kernel && !(type & PERF_SAMPLE_BRANCH_USER))
-		return false;
-	if (from_kernel == to_kernel || type & PERF_SAMPLE_BRANCH_ANY)
-		return true;
-	return type & (to_kernel ? PERF_SAMPLE_BRANCH_ANY_CALL : PERF_SAMPLE_BRANCH_ANY_RETURN);
-}
-
 size_t branches_size(const struct config *config, const struct record *record)
 {
 	u64 type = config->setup.branch_type;
@@ -83,12 +69,12 @@ u64 *branches_put(u64 *out, const struct config *config, const struct record *re
 	return (u64 *)(entries + count);
 }
 
-void branches_make_masks(u64 *masks, const struct config *config)
+void branches_make_masks(u64 masks[256], const struct config *config)
 {
-	for (u64 flags = 0; flags < BRANCHES_MASKS; flags++) {
-		struct record_branch branch = { .info = flags << BRANCHES_FLAGS_SHIFT | 0xffff };
+	for (u64 top = 0; top < 256; top++) {
+		struct record_branch branch = { .info = top << 56 | 0xffff };
 		struct perf_branch_entry entry = convert(config, &branch);
 
-		memcpy(&masks[flags], (u64 *)&entry + 2, sizeof(*masks));
+		memcpy(&masks[top], (u64 *)&entry + 2, sizeof(*masks));
 	}
 }

@@ -14,7 +14,19 @@
 /* Leaves in @record only the callers of its instruction. Returns whether they are all there. */
 bool branches_trim_to_callers(struct record *record);
 
-bool branches_is_wanted(u64 type, const struct record_branch *branch);
+/* The hardware admits a branch by one of its ends, and entries to the kernel along with exits. */
+static inline bool branches_is_wanted(u64 type, const struct record_branch *branch)
+{
+	bool from_kernel = (s64)branch->from < 0, to_kernel = (s64)branch->to < 0;
+
+	if (!(type & PERF_SAMPLE_BRANCH_KERNEL))
+		return !from_kernel && !to_kernel;
+	if (!to_kernel && !(type & PERF_SAMPLE_BRANCH_USER))
+		return false;
+	if (from_kernel == to_kernel || type & PERF_SAMPLE_BRANCH_ANY)
+		return true;
+	return type & (to_kernel ? PERF_SAMPLE_BRANCH_ANY_CALL : PERF_SAMPLE_BRANCH_ANY_RETURN);
+}
 
 /* The bytes of PERF_SAMPLE_BRANCH_STACK. */
 size_t branches_size(const struct config *config, const struct record *record);
@@ -22,18 +34,16 @@ size_t branches_size(const struct config *config, const struct record *record);
 /* Writes that field, and returns its end. */
 u64 *branches_put(u64 *out, const struct config *config, const struct record *record);
 
-/* The hardware's word has a branch's flags at the top. perf's has them below the cycles. */
-#define BRANCHES_FLAGS_SHIFT 60
-#define BRANCHES_MASKS	     16
-
-/* For each value of the hardware's flags: perf's flags, and all of its cycles' bits if they count.
+/*
+ * The top byte of the hardware's word has a branch's flags. For each value of it, this gives perf's
+ * flags, and above them all bits of the cycle count, if that is valid.
  */
-void branches_make_masks(u64 *masks, const struct config *config);
+void branches_make_masks(u64 masks[256], const struct config *config);
 
 /* The last word of a struct perf_branch_entry. */
-static inline u64 branches_convert_info(const u64 *masks, u64 info)
+static inline u64 branches_convert_info(const u64 *masks, const u64 *info)
 {
-	return (info << 4 | 0xf) & masks[info >> BRANCHES_FLAGS_SHIFT];
+	return (*info << 4 | 0xf) & masks[((const u8 *)info)[7]];
 }
 
 #endif

@@ -16,8 +16,7 @@ struct budget {
 /* What the hardware takes to write a record cannot be timed. Published figures are 200 to 300. */
 #define BUDGET_RECORD_NS 250
 
-/* Charges a drain that ended at @now_ns, and the records that it took. Returns how long to pause:
- * mostly 0. */
-u64 budget_spend(struct budget *budget, u64 now_ns, u64 cost_ns);
+/* Charges a drain that ended at @now_ns, and its records. Returns how long to pause: mostly 0. */
+u64 budget_spend(struct budget *budget, u64 now_ns, u64 drain_ns, u64 records);
 
 #endif

@@ -10,14 +10,9 @@
 #define BULK_FIELDS (SAMPLE_WORD_FIELDS | PERF_SAMPLE_BRANCH_STACK)
 /* The size of a record is 16 bits. */
 #define MAX_RUN_IPS 8000
-#define IPS_AT_ONCE 8
-/* An adaptive record without groups. */
-#define BASIC_RECORD_WORDS 4
-#define BASIC_RECORD_IP	   1
-
-/* The samples of "dumper -d", without a latency and with one. */
-#define ADDRESS_FIELDS (OUTPUT_BASIC_FIELDS | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC)
-#define LATENCY_FIELDS (ADDRESS_FIELDS | PERF_SAMPLE_WEIGHT_STRUCT)
+/* The IPs or branches that share one test. */
+#define AT_ONCE 8
+#define ENTRY_WORDS (sizeof(struct perf_branch_entry) / sizeof(u64))
 
 static void prepare(struct bulk *bulk, const struct config *config)
 {
@@ -26,6 +21,8 @@ static void prepare(struct bulk *bulk, const struct config *config)
 		u32 flags = config->events[i].flags;
 		bool split = flags & SIMPLE_PEBS_EVENT_SPLIT_LATENCY;
 
+		event->event = &config->events[i];
+		event->id = config->events[i].id;
 		event->address_mask = flags & SIMPLE_PEBS_EVENT_NO_ADDRESS ? 0 : ~0ULL;
 		event->latency_turn = split ? 32 : 0;
 		if (!(flags & SIMPLE_PEBS_EVENT_NO_LATENCY))
@@ -35,8 +32,21 @@ static void prepare(struct bulk *bulk, const struct config *config)
 	bulk->prepared = true;
 }
 
-static inline bool is_alike(const struct record_layout *layout, const u64 *in)
+/*
+ * The layout for a loop. With @adaptive its places are constants, which makes the loop a third
+ * shorter. That holds for all but the branches, whatever other groups the records have.
+ */
+static __always_inline struct record_layout loop_layout(const struct output *output, bool adaptive)
 {
+	if (!adaptive)
+		return output->bulk.layout;
+	return (struct record_layout){ output->bulk.layout.words, RECORD_ADAPTIVE_PLACES, RECORD_ADAPTIVE_MEMORY_PLACES };
+}
+
+static __always_inline bool is_alike(const struct record_layout *layout, const u64 *in, bool adaptive)
+{
+	if (adaptive)
+		return record_adaptive_size(in) == (u16)(layout->words * sizeof(u64));
 	return (*in & layout->head_mask) == layout->head;
 }
 
@@ -47,7 +57,7 @@ static bool fit_layout(struct output *output, const u64 *in, size_t size)
 	struct record_layout *layout = &output->bulk.layout, found;
 	struct record record;
 
-	if (layout->words && size >= sizeof(*in) && is_alike(layout, in))
+	if (layout->words && size >= sizeof(*in) && is_alike(layout, in, false))
 		return true;
 	if (record_decode(&record, config->format, in, size))
 		return false;
@@ -61,45 +71,40 @@ static bool fit_layout(struct output *output, const u64 *in, size_t size)
 }
 
 /* Copies the IPs of those of the first @most records that are alike, and returns how many. */
-static __always_inline size_t copy_ips(u64 *out, const u64 *in, size_t most,
-				       const struct record_layout *layout, size_t words,
-				       size_t ip_at)
+static __always_inline size_t copy_ips(u64 *out, const struct output *output, const u64 *in, size_t most, bool adaptive)
 {
-	const u64 head = layout->head, mask = layout->head_mask;
-	size_t count = 0;
+	const struct record_layout layout = loop_layout(output, adaptive);
+	const u64 *const start = out, *const end = out + most;
 
-	/* One test for several: a bit in which any differs is in just one of these two. */
-	for (; count + IPS_AT_ONCE <= most; count += IPS_AT_ONCE, in += IPS_AT_ONCE * words) {
-		u64 in_all = head, in_any = head;
+	for (; end - out >= AT_ONCE; out += AT_ONCE, in += AT_ONCE * layout.words) {
+		const u64 *record = in;
 
 #pragma GCC unroll 8
-		for (size_t i = 0; i < IPS_AT_ONCE; i++) {
-			in_all &= in[i * words];
-			in_any |= in[i * words];
-			out[count + i] = in[i * words + ip_at];
+		for (size_t i = 0; i < AT_ONCE; i++, record += layout.words) {
+			if (unlikely(!is_alike(&layout, record, adaptive)))
+				goto rest;
+			out[i] = record[layout.ip_at];
 		}
-		if ((in_all ^ in_any) & mask)
-			break;
 	}
-	for (; count < most && is_alike(layout, in); in += words)
-		out[count++] = in[ip_at];
-	return count;
+rest:
+	for (; out != end && is_alike(&layout, in, adaptive); in += layout.words)
+		*out++ = in[layout.ip_at];
+	return out - start;
 }
 
 /* Writes a run of some of the first @most records, and returns how many. */
-static size_t write_ips(struct output *output, const u64 *in, size_t most, unsigned int event)
+static noinline size_t write_ips(struct output *output, const u64 *in, size_t most, unsigned int event)
 {
-	const struct record_layout *layout = &output->bulk.layout;
 	s64 room = ring_space(&output->ring) - sizeof(struct simple_pebs_ips);
 	u64 *ips = ring_next(&output->ring) + sizeof(struct simple_pebs_ips) / sizeof(u64);
 	size_t count;
 
 	most = min_t(size_t, most, MAX_RUN_IPS);
 	most = min_t(size_t, most, max_t(s64, room, 0) / sizeof(u64));
-	if (layout->words == BASIC_RECORD_WORDS && layout->ip_at == BASIC_RECORD_IP)
-		count = copy_ips(ips, in, most, layout, BASIC_RECORD_WORDS, BASIC_RECORD_IP);
+	if (record_is_adaptive(output->config->format))
+		count = copy_ips(ips, output, in, most, true);
 	else
-		count = copy_ips(ips, in, most, layout, layout->words, layout->ip_at);
+		count = copy_ips(ips, output, in, most, false);
 	if (count)
 		sample_take_run(output, count, output->config->events[event].period);
 	output->stats.samples[event] += count;
@@ -107,14 +112,13 @@ static size_t write_ips(struct output *output, const u64 *in, size_t most, unsig
 }
 
 /* No key is 0, so an unused place matches nothing. */
-static __always_inline u64 data_source(struct bulk_event *known,
-				       const struct simple_pebs_event *event, u64 word)
+static __always_inline u64 data_source(struct bulk_event *known, u64 word)
 {
 	u64 place = word % BULK_SOURCES, key = word | (BULK_SOURCES - 1);
 
 	if (unlikely(known->source_keys[place] != key)) {
 		known->source_keys[place] = key;
-		known->sources[place] = sample_data_source(event, word);
+		known->sources[place] = sample_data_source(known->event, word);
 	}
 	return known->sources[place];
 }
@@ -129,33 +133,48 @@ static __always_inline u64 weight(const struct config *config, const struct bulk
 	return word;
 }
 
-static u64 *put_branches(u64 *out, const struct output *output, const struct record_branch *branch)
+/* Converts some of the first @most branches that are within user code, and returns how many. */
+static noinline size_t put_user_branches(u64 *out, const struct record_branch *branches, size_t most, const u64 *masks)
 {
-	const u64 type = output->config->setup.branch_type, *masks = output->bulk.branch_masks;
-	const struct record_branch *end = branch + record_branch_room(output->config->groups);
-	/* A branch within user code needs no closer look, unless such branches are not wanted. */
-	s64 doubtful = type & PERF_SAMPLE_BRANCH_USER ? 0 : ~0ULL >> 1;
-	u64 *count = out++, *first;
+	size_t count;
+
+	for (count = 0; count + AT_ONCE <= most; count += AT_ONCE) {
+#pragma GCC unroll 8
+		for (size_t i = 0; i < AT_ONCE; i++, out += ENTRY_WORDS, branches++) {
+			u64 from = branches->from, to = branches->to;
+
+			/* An unused entry is 0, and the kernel's addresses are negative. */
+			if (unlikely((s64)((from - 1) | to) < 0))
+				return count;
+			out[0] = from;
+			out[1] = to;
+			out[2] = branches_convert_info(masks, &branches->info);
+		}
+	}
+	return count;
+}
+
+static u64 *put_branches(u64 *out, const struct output *output, const struct record_branch *branches)
+{
+	const u64 type = output->config->setup.branch_type;
+	const u64 *masks = output->bulk.branch_masks;
+	size_t room = record_branch_room(output->config->groups), count = 0;
+	u64 *count_at = out++;
 
 	if (type & PERF_SAMPLE_BRANCH_HW_INDEX)
 		*out++ = ~0ULL;
-	first = out;
-#pragma GCC unroll 4
-	for (; branch != end; branch++) {
-		u64 from = branch->from, to = branch->to;
+	if (type & PERF_SAMPLE_BRANCH_USER)
+		count = put_user_branches(out, branches, room, masks);
+	for (size_t i = count; i < room && branches[i].from; i++) {
+		u64 *entry = out + count * ENTRY_WORDS;
 
-		if (unlikely((s64)from <= doubtful || (s64)to < 0)) {
-			if (!from)
-				break;
-			if (!branches_is_wanted(type, branch))
-				continue;
-		}
-		*out++ = from;
-		*out++ = to;
-		*out++ = branches_convert_info(masks, branch->info);
+		entry[0] = branches[i].from;
+		entry[1] = branches[i].to;
+		entry[2] = branches_convert_info(masks, &branches[i].info);
+		count += branches_is_wanted(type, &branches[i]);
 	}
-	*count = (out - first) * sizeof(u64) / sizeof(struct perf_branch_entry);
-	return out;
+	*count_at = count;
+	return out + count * ENTRY_WORDS;
 }
 
 /* The most bytes that a sample can take. */
@@ -169,119 +188,161 @@ static __always_inline size_t largest_sample(const struct config *config, u64 fi
 	return size;
 }
 
-/* The counters whose next sample stands for more than a period. */
-static u64 carrying_counters(const struct output *output)
+/* Notes each counter's event. Returns those whose next sample stands for more than a period. */
+static u64 begin_mixing(struct output *output)
 {
-	const struct config *config = output->config;
 	unsigned int counter;
-	u64 counters = 0;
+	u64 carrying = 0;
 
-	if (output->carrying)
-		for_each_bit(counter, config->pebs_counters)
-			counters |= (u64)(output->carrying >> config->event_on[counter] & 1)
-				    << counter;
-	return counters;
+	for_each_bit(counter, output->config->pebs_counters) {
+		unsigned int event = output->config->event_on[counter];
+
+		output->bulk.on_counter[counter] = &output->bulk.events[event];
+		carrying |= (u64)(output->carrying >> event & 1) << counter;
+	}
+	return carrying;
+}
+
+static void end_mixing(struct output *output)
+{
+	unsigned int counter;
+
+	for_each_bit(counter, output->config->pebs_counters) {
+		struct bulk_event *known = output->bulk.on_counter[counter];
+
+		output->stats.samples[output->config->event_on[counter]] += known->samples;
+		known->samples = 0;
+	}
+}
+
+/* What stays the same for a batch. It is a copy, which no store to the ring can change. */
+struct batch {
+	struct record_layout layout;
+	u64 user_header;
+	u64 task, cpu;
+};
+
+static __always_inline u64 *put_sample(u64 *out, struct output *output, const struct batch *batch,
+				       struct bulk_event *known, const u64 *in, u64 ns, u64 fields)
+{
+	const struct record_layout *layout = &batch->layout;
+	u64 ip = in[layout->ip_at], address = 0, *header = out;
+
+	if (fields & (PERF_SAMPLE_ADDR | OUTPUT_PAGE_FIELDS))
+		address = in[layout->address_at] & known->address_mask;
+	/* PERF_RECORD_MISC_KERNEL is one less than PERF_RECORD_MISC_USER. */
+	*out++ = batch->user_header + ((u64)((s64)ip >> 63) << 32);
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		*out++ = known->id;
+	*out++ = ip;
+	*out++ = batch->task;
+	*out++ = ns;
+	if (fields & PERF_SAMPLE_ADDR)
+		*out++ = address;
+	*out++ = batch->cpu;
+	if (fields & PERF_SAMPLE_PERIOD)
+		*out++ = known->event->period;
+	if (fields & PERF_SAMPLE_BRANCH_STACK)
+		out = put_branches(out, output, (const void *)(in + layout->branches_at));
+	if (fields & PERF_SAMPLE_WEIGHT_STRUCT)
+		*out++ = weight(output->config, known, layout, in);
+	if (fields & PERF_SAMPLE_DATA_SRC)
+		*out++ = data_source(known, in[layout->source_at]);
+	if (fields & OUTPUT_PAGE_FIELDS)
+		out = sample_put_page(out, output, fields, address);
+	if (fields & PERF_SAMPLE_BRANCH_STACK)
+		*header = sample_header(output->config, (out - header) * sizeof(u64), ip);
+	return out;
 }
 
 /*
- * Writes samples for some of the first @most records, and returns how many. They are all of event
- * @index, unless @mixed. Where @fields and @mixed are constants, the loop has none of their tests.
+ * Writes samples for some of the first @most records, and returns how many. They are all of the
+ * event @known, unless @mixed. Where the last three are constants, the loop has none of their tests.
  */
 static __always_inline size_t write_samples(struct output *output, const u64 *in, size_t most,
-					    unsigned int index, u64 fields, bool mixed)
+					    struct bulk_event *known, u64 fields, bool mixed, bool adaptive)
 {
-	/* Copies, which the stores to the ring cannot be thought to change. */
 	const struct config *config = output->config;
-	const struct record_layout layout = output->bulk.layout;
 	const size_t size = largest_sample(config, fields);
-	const u64 user = sample_header(config, size, 0),
-		  kernel = sample_header(config, size, ~0ULL);
-	const u64 task = output->task, cpu = config->setup.cpu;
-	const u64 counters = config->pebs_counters,
-		  carrying = mixed ? carrying_counters(output) : 0;
-	const u64 ns_per_cycle = layout.tsc_at ? output->ns_per_cycle : 0;
+	const struct batch batch = {
+		.layout = loop_layout(output, adaptive),
+		.user_header = sample_header(config, size, 0),
+		.task = output->task,
+		.cpu = config->setup.cpu,
+	};
+	const u64 counters = config->pebs_counters, carrying = mixed ? begin_mixing(output) : 0;
+	const u64 ns_per_cycle = batch.layout.tsc_at ? output->ns_per_cycle : 0;
 	const struct instant now = output->now;
-	const u64 *const start = in;
-	u64 age = now.ns - output->latest_ns;
-	u64 *out = ring_next(&output->ring);
-	const u64 *end = in + min_t(size_t, most, ring_space(&output->ring) / size) * layout.words;
+	u64 age = now.ns - output->latest_ns, *out = ring_next(&output->ring);
+	size_t left;
 
-	for (; in != end && is_alike(&layout, in); in += layout.words) {
-		u64 ip = in[layout.ip_at], address = 0, *header = out;
-		struct bulk_event *known;
-
+	most = min_t(size_t, most, ring_space(&output->ring) / size);
+	for (left = most; left; left--, in += batch.layout.words) {
+		if (unlikely(!is_alike(&batch.layout, in, adaptive)))
+			break;
 		if (mixed) {
-			u64 cause = in[layout.counters_at] & counters;
+			u64 cause = in[batch.layout.counters_at] & counters;
 
 			if (unlikely(!cause || cause & ((cause - 1) | carrying)))
 				break;
-			index = config->event_on[__ffs64(cause)];
-			output->stats.samples[index]++;
+			known = output->bulk.on_counter[__ffs64(cause)];
+			known->samples++;
 		}
-		known = &output->bulk.events[index];
-		age = min_t(u64, age,
-			    mul_u64_u64_shr(now.tsc - in[layout.tsc_at], ns_per_cycle, 32));
-		if (fields & (PERF_SAMPLE_ADDR | OUTPUT_PAGE_FIELDS))
-			address = in[layout.address_at] & known->address_mask;
-
-		*out++ = unlikely((s64)ip < 0) ? kernel : user;
-		if (fields & PERF_SAMPLE_IDENTIFIER)
-			*out++ = config->events[index].id;
-		*out++ = ip;
-		*out++ = task;
-		*out++ = now.ns - age;
-		if (fields & PERF_SAMPLE_ADDR)
-			*out++ = address;
-		*out++ = cpu;
-		if (fields & PERF_SAMPLE_PERIOD)
-			*out++ = config->events[index].period;
-		if (fields & PERF_SAMPLE_BRANCH_STACK)
-			out = put_branches(out, output, (const void *)(in + layout.branches_at));
-		if (fields & PERF_SAMPLE_WEIGHT_STRUCT)
-			*out++ = weight(config, known, &layout, in);
-		if (fields & PERF_SAMPLE_DATA_SRC)
-			*out++ = data_source(known, &config->events[index], in[layout.source_at]);
-		if (fields & OUTPUT_PAGE_FIELDS)
-			out = sample_put_page(out, output, fields, address);
-		if (fields & PERF_SAMPLE_BRANCH_STACK)
-			*header = sample_header(config, (out - header) * sizeof(u64), ip);
+		age = min_t(u64, age, mul_u64_u64_shr(now.tsc - in[batch.layout.tsc_at], ns_per_cycle, 32));
+		out = put_sample(out, output, &batch, known, in, now.ns - age, fields);
 	}
-	most = (in - start) / layout.words;
 	ring_take(&output->ring, (out - ring_next(&output->ring)) * sizeof(u64));
 	output->latest_ns = now.ns - age;
-	if (!mixed)
-		output->stats.samples[index] += most;
-	return most;
+	if (mixed)
+		end_mixing(output);
+	else
+		output->stats.samples[known - output->bulk.events] += most - left;
+	return most - left;
 }
 
-static size_t write_mixed(struct output *output, const u64 *in, size_t most)
-{
-	u64 fields = output->config->setup.sample_type;
-
-	if (fields == (LATENCY_FIELDS | PERF_SAMPLE_IDENTIFIER))
-		return write_samples(output, in, most, 0, LATENCY_FIELDS | PERF_SAMPLE_IDENTIFIER,
-				     true);
-	return write_samples(output, in, most, 0, fields, true);
-}
-
-/* The commonest samples each get a loop of their own. */
-static size_t write_of_one(struct output *output, const u64 *in, size_t most, unsigned int event)
-{
-	u64 fields = output->config->setup.sample_type;
-
-#define OWN_LOOP(constant) \
-	case constant:     \
-		return write_samples(output, in, most, event, constant, false)
-
-	switch (fields) {
-		OWN_LOOP(OUTPUT_BASIC_FIELDS);
-		OWN_LOOP(OUTPUT_BASIC_FIELDS | PERF_SAMPLE_PERIOD);
-		OWN_LOOP(ADDRESS_FIELDS);
-		OWN_LOOP(ADDRESS_FIELDS | PERF_SAMPLE_PHYS_ADDR);
-		OWN_LOOP(LATENCY_FIELDS);
-		OWN_LOOP(LATENCY_FIELDS | PERF_SAMPLE_PHYS_ADDR);
+/* The commonest samples each get a loop of their own. Those with an identifier can mix events. */
+#define DEFINE_LOOP(name, fields) \
+	static noinline size_t name(struct output *output, const u64 *in, size_t most, struct bulk_event *known) \
+	{ \
+		bool mixed = (fields) & PERF_SAMPLE_IDENTIFIER; \
+\
+		if (record_is_adaptive(output->config->format) && !((fields) & PERF_SAMPLE_BRANCH_STACK)) \
+			return write_samples(output, in, most, known, fields, mixed, true); \
+		return write_samples(output, in, most, known, fields, mixed, false); \
 	}
-	return write_samples(output, in, most, event, fields, false);
+
+#define ADDRESS_FIELDS (OUTPUT_BASIC_FIELDS | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC)
+#define LATENCY_FIELDS (ADDRESS_FIELDS | PERF_SAMPLE_WEIGHT_STRUCT)
+
+#define OWN_LOOPS(LOOP) \
+	LOOP(write_basic, OUTPUT_BASIC_FIELDS) \
+	LOOP(write_periods, OUTPUT_BASIC_FIELDS | PERF_SAMPLE_PERIOD) \
+	LOOP(write_branches, OUTPUT_BASIC_FIELDS | PERF_SAMPLE_BRANCH_STACK) \
+	LOOP(write_addresses, ADDRESS_FIELDS) \
+	LOOP(write_mixed_addresses, ADDRESS_FIELDS | PERF_SAMPLE_IDENTIFIER) \
+	LOOP(write_physical_addresses, ADDRESS_FIELDS | PERF_SAMPLE_PHYS_ADDR) \
+	LOOP(write_latencies, LATENCY_FIELDS) \
+	LOOP(write_mixed_latencies, LATENCY_FIELDS | PERF_SAMPLE_IDENTIFIER)
+
+OWN_LOOPS(DEFINE_LOOP)
+
+#define CALL_LOOP(name, fields) \
+	case fields: \
+		return name(output, in, most, known);
+
+static size_t write_some(struct output *output, const u64 *in, size_t most, unsigned int event, bool mixed)
+{
+	struct bulk_event *known = &output->bulk.events[event];
+	u64 fields = output->config->setup.sample_type;
+
+	if (!mixed || fields & PERF_SAMPLE_IDENTIFIER) {
+		switch (fields) {
+			OWN_LOOPS(CALL_LOOP)
+		default:
+			break;
+		}
+	}
+	return write_samples(output, in, most, known, fields, true, false);
 }
 
 /* Returns the bytes that the loops took from the start of @size. */
@@ -298,10 +359,8 @@ static size_t write_in_bulk(struct output *output, const u64 *in, size_t size)
 	record_size = output->bulk.layout.words * sizeof(u64);
 	if (packed)
 		count = write_ips(output, in, size / record_size, event);
-	else if (mixed)
-		count = write_mixed(output, in, size / record_size);
 	else
-		count = write_of_one(output, in, size / record_size, event);
+		count = write_some(output, in, size / record_size, event, mixed);
 	output->stats.drained += count;
 	output->stats.written += count;
 	return count * record_size;

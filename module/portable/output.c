@@ -117,6 +117,13 @@ void output_gap(struct output *output, enum simple_pebs_pause cause)
 	end_pause(output, cause);
 }
 
+void output_carry(struct output *output, unsigned int event, u64 events)
+{
+	output->carried[event] = events;
+	output->carrying &= ~BIT_ULL(event);
+	output->carrying |= events ? BIT_ULL(event) : 0;
+}
+
 void output_begin(struct output *output, struct instant now)
 {
 	output->now = now;

@@ -52,6 +52,9 @@ struct pause {
 
 /* What bulk.c has worked out for an event. */
 struct bulk_event {
+	const struct simple_pebs_event *event;
+	u64 id;
+	u64 samples; /* of the loop that is running */
 	u64 address_mask;
 	u64 latency_mask; /* gives the weight, once the word is turned left by @latency_turn */
 	u64 latency_turn;
@@ -62,7 +65,8 @@ struct bulk_event {
 struct bulk {
 	bool prepared;
 	struct record_layout layout; /* of the latest records; no words if there is none */
-	u64 branch_masks[16];	     /* see branches_make_masks() */
+	u64 branch_masks[256];	     /* see branches_make_masks() */
+	struct bulk_event *on_counter[64];
 	struct bulk_event events[SIMPLE_PEBS_MAX_EVENTS];
 };
 

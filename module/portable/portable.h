@@ -44,6 +44,7 @@ typedef __s64 s64;
 #define smp_load_acquire(p)	     __atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define smp_store_release(p, value)  __atomic_store_n(p, value, __ATOMIC_RELEASE)
 
+#define noinline __attribute__((__noinline__))
 #ifndef unlikely
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif

@@ -12,6 +12,8 @@
 #define PMU_MIN_PERIOD 128
 /* A write to a general counter takes 32 bits and extends their sign. */
 #define PMU_MAX_PERIOD 0x7fffffff
+/* An erratum of Broadwell wants multiples of this. A period that is one is taken to need that. */
+#define PMU_PERIOD_GRANULE 64
 
 #define PMU_EVENT_IN_TX	    BIT_ULL(32)
 #define PMU_MAX_STACK_DEPTH 32

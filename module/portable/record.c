@@ -246,7 +246,7 @@ static u32 place(struct record_layout *layout, bool present, u32 words)
 
 static struct record_layout adaptive_layout(u64 groups)
 {
-	struct record_layout layout = { BASIC_WORDS, .ip_at = 1, .counters_at = 2, .tsc_at = 3 };
+	struct record_layout layout = { BASIC_WORDS, RECORD_ADAPTIVE_PLACES };
 	u32 room = record_branch_room(groups);
 
 	layout.address_at = place(&layout, groups & RECORD_MEMORY, MEMORY_WORDS);

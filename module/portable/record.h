@@ -60,6 +60,24 @@ struct record_layout {
 	u64 head_mask, head; /* a record is alike if (first word & @head_mask) == @head */
 };
 
+/* What all adaptive records have in common, and those with RECORD_MEMORY. */
+#define RECORD_ADAPTIVE_PLACES .ip_at = 1, .counters_at = 2, .tsc_at = 3
+#define RECORD_ADAPTIVE_MEMORY_PLACES .address_at = 4, .source_at = 5
+
+static inline bool record_is_adaptive(u32 format)
+{
+	return format >= RECORD_FIRST_ADAPTIVE_FORMAT && format != SIMPLE_PEBS_FORMAT_ARCH;
+}
+
+/* The bytes of an adaptive record. */
+static inline u16 record_adaptive_size(const u64 *words)
+{
+	u16 size;
+
+	__builtin_memcpy(&size, (const u16 *)words + 3, sizeof(size));
+	return size;
+}
+
 /*
  * Decodes the record at the start of @size bytes. Returns 0, -ENODATA if they are only padding,
  * or -EBADMSG.

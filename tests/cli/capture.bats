@@ -195,7 +195,6 @@ await() {
 	fails_with 1 'no process 4194303' dumper -o data -p 4194303
 	fails_with 1 '8000' dumper -o data -C 8000
 	fails_with 1 'has no data address' dumper --source perf -o data -d -e cpu-clock:u -- true
-	fails_with 1 'a period for each sample' dumper --source perf -b -o data --freq 99 -- true
 	fails_with 1 'reads no counts' dumper --source perf -o data -e cpu-clock:uS -- true
 	fails_with 1 'only the driver' dumper --source perf -o data -R -- true
 	fails_with 1 'No such file' dumper -o missing/data -- touch ran

@@ -6,6 +6,7 @@ load common
 
 SOURCES=$ROOT/tests/cli/data
 JEMALLOC=/usr/lib/x86_64-linux-gnu/libjemalloc.so.2
+TCMALLOC=/usr/lib/x86_64-linux-gnu/libtcmalloc_minimal.so.4
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
@@ -33,9 +34,9 @@ knows_answers() {
 	is_right
 }
 
-# Prints "USER MAKER SAMPLES" for the functions of lives.c that use memory.
+# uses [FILE]: prints "USER MAKER SAMPLES" for the functions of lives.c that use memory.
 uses() {
-	histogram -q --format tsv --by sym,alloc perf.data |
+	histogram -q --format tsv --by sym,alloc "${1:-perf.data}" |
 		awk -F '\t' '$1 ~ /^use_/ {
 				sub(/\..*/, "", $1); sub(/ .*/, "", $2); sub(/^\[.*/, "none", $2)
 				n[$1 " " $2] += $3
@@ -62,6 +63,26 @@ uses() {
 	is_right
 }
 
+@test "sites are right in front of tcmalloc, preloaded or linked" {
+	[[ -e $TCMALLOC ]] || skip "needs tcmalloc"
+	knows_answers classes.cpp g++ -std=c++17 -O2 -Wl,--no-as-needed "$TCMALLOC"
+	LD_PRELOAD=$TCMALLOC record -- lives threads
+	[[ $(uses) == "use_a make_a 4000 use_b make_b 4000" ]]
+	LD_PRELOAD=$TCMALLOC record -- lives cut
+	[[ $(uses) == "use_a make_map 1 use_b make_map 1 use_nothing none 1" ]]
+}
+
+@test "types come from separate debug files that dwz has packed, as Debian's are" {
+	command -v dwz >/dev/null || skip "needs dwz"
+	cc -O2 -g -D_GNU_SOURCE -o program "$SOURCES/fields.c"
+	cp program twin
+	dwz -m common.debug -M "$PWD/common.debug" program twin
+	objcopy --only-keep-debug --compress-debug-sections program program.debug
+	objcopy --strip-all --add-gnu-debuglink program.debug program
+	record -- ./program
+	is_right
+}
+
 @test "C++ by clang: every site and field is right" {
 	knows_answers classes.cpp clang++ -std=c++17 -O0
 	knows_answers classes.cpp clang++ -std=c++17 -O2
@@ -72,6 +93,28 @@ uses() {
 	[[ $(uses) == "use_a make_a 500 use_b make_b 500" ]]
 	record -- lives threads
 	[[ $(uses) == "use_a make_a 4000 use_b make_b 4000" ]]
+}
+
+@test "stacks that start alike keep their own sites" {
+	record -- lives alike
+	[[ $(uses) == "use_a make_near 500 use_b make_far 500" ]]
+}
+
+@test "each file of a series, and of a flight recorder, has the sites of its samples" {
+	for option in --switch-output --overwrite; do
+		rm -f perf.data*
+		record "$option" -- lives switch
+		set -- perf.data.2*
+		(($# >= 3))
+		for file in "${@:1:3}"; do
+			[[ $(uses "$file") == "use_a make_a 1 use_b make_b 1" ]]
+		done
+	done
+}
+
+@test "a flight recorder that has dropped the start still has the sites" {
+	record --overwrite=0.5s -- lives wait
+	[[ $(uses) == "use_b make_a 1" ]]
 }
 
 @test "a child inherits its parent's allocations, and is followed through exec" {
@@ -96,6 +139,13 @@ uses() {
 	(($(stat -c %s perf.data) < 100000))
 }
 
+@test "the recorder's memory follows the live allocations" {
+	# shellcheck disable=SC2016 # for the inner shell
+	record -- sh -c 'for i in $(seq 25); do lives churn; done; grep VmHWM /proc/$PPID/status'
+	grep -aq 'allocations=500[0-9][0-9][0-9][0-9]' perf.data
+	(($(tr -dc 0-9 <answers) < 80000))
+}
+
 @test "perf reads the recording without a word, and a pipe keeps the sites" {
 	record -- lives reuse
 	perf script -i perf.data -F addr 2>errors | wc -l >count
@@ -112,6 +162,19 @@ uses() {
 	[[ $(uses) == "use_a none 500 use_b none 500" ]]
 	record -p $$ -- true
 	[[ $(grep -c 'no allocation sites' messages) == 1 ]]
+}
+
+@test "a setuid program gets one line, and as a child it keeps none of its parent's sites" {
+	((EUID == 0)) || skip "needs root"
+	install -o nobody -m 4755 "$BATS_FILE_TMPDIR/lives" setuid
+	record -- ./setuid reuse
+	[[ $(grep -c 'no allocation sites' messages) == 1 ]]
+	grep -F 'no allocation sites: ./setuid is setuid' messages
+	[[ $(uses) != *make* ]]
+	[[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "needs a file system with setuid"
+	record -- sh -c './setuid alike; lives reuse'
+	run ! grep -F ld.so messages
+	[[ $(uses | sed -E 's/use_. none [0-9]+ ?//g') =~ ^use_a\ make_a\ 500\ use_b\ make_b\ 500\ ?$ ]]
 }
 
 @test "variables have types and fields in a recording of perf's" {

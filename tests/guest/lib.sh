@@ -130,6 +130,11 @@ unload_module() {
 	[[ ! -d /sys/module/simple_pebs ]] || ${BUSYBOX:-} rmmod simple_pebs
 }
 
+# With PMU_MODE=shared, dumper and the device's own tests share the PMU unless they say otherwise.
+needs_direct() {
+	[[ $PMU_MODE == direct ]] || skip "needs the PMU to itself"
+}
+
 # load_test_module NAME [PARAMETER...]: loads tests/guest/modules/NAME.c for the test's length.
 load_test_module() {
 	${BUSYBOX:-} insmod "$MODULE_DIR/$1.ko" "${@:2}"

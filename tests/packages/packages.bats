@@ -43,25 +43,45 @@ setup_file() {
 	dpkg-deb --info "$ROOT"/build/simple-pebs-dkms_*.deb postinst | grep '^DKMS_NAME=simple-pebs$'
 }
 
+# use_tools_of KERNEL_FOLDER: gives make the compiler that comes with a kernel on its own system.
+use_tools_of() {
+	mkdir tools
+	ln -s /usr/bin/gcc-12 tools/gcc-10
+	[[ ! -d $1/toolchain ]] || install /dev/stdin tools/make <<-END
+		#!/bin/sh
+		exec env -u LD_PRELOAD unshare --map-root-user --mount sh -c \\
+			'mount --bind "\$0/usr" /usr && PATH=/usr/bin exec make "\$@"' '$1/toolchain' "\$@" \\
+			CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0
+	END
+	PATH=$PWD/tools:$PATH:/usr/sbin
+}
+
 # dkms_module_samples KERNEL: builds in a tree of our own, and runs only in the emulated machine.
 dkms_module_samples() {
 	local kernel release source=("$TREE"/usr/src/simple-pebs-*)
 
 	kernel=$("$ROOT/tests/machine/kernel" "$1")
 	release=$(basename "$(readlink "$kernel/modules")")
-	mkdir dkms
-	PATH=$PATH:/usr/sbin fakeroot dkms build "simple-pebs/${source[0]##*-}" -k "$release" \
+	use_tools_of "$kernel"
+	mkdir -p dkms "modules/$release"
+	fakeroot dkms install "simple-pebs/${source[0]##*-}" -k "$release" --no-depmod \
 		--dkmstree "$PWD/dkms" --sourcetree "$TREE/usr/src" --installtree "$PWD/modules" \
 		--kernelsourcedir "$kernel/build" || { find dkms -name make.log -exec cat {} + && false; }
+	[[ -f dkms/simple-pebs/kernel-$release-x86_64/module/Module.symvers ]]
+	PATH=${PATH#*:}
 	tar -cf tools.tar -C "$TREE" usr/bin
 	# shellcheck disable=SC2016 # the guest's shell expands them
 	"$ROOT/tests/machine/run" --kernel "$1" \
-		--module "$(find dkms -path "*/$release/*" -name 'simple-pebs.ko*')" -- bash -ec '
+		--module "$(find modules -name 'simple-pebs.ko*')" -- bash -ec '
 		tar -xf "$0"
 		cp "$TOP/build/tests/bin/split3" "$TOP/tests/packages/main-job" .
 		insmod "$MODULE"
 		export PATH=$PWD/usr/bin:/usr/bin:/bin
 		unshare --mount sh -c "mount -t tmpfs none \"\$TOP\" && ./main-job ./split3"' "$PWD/tools.tar"
+}
+
+@test "the module that DKMS builds for Linux 5.10 samples, with the packaged tools" {
+	dkms_module_samples 5.10
 }
 
 @test "the module that DKMS builds for Linux 6.1 samples, with the packaged tools" {
@@ -70,4 +90,12 @@ dkms_module_samples() {
 
 @test "the module that DKMS builds for Linux 6.12 samples, with the packaged tools" {
 	dkms_module_samples 6.12
+}
+
+@test "the module that DKMS builds for Linux 7.2 samples, with the packaged tools" {
+	dkms_module_samples 7.2
+}
+
+@test "the module that DKMS builds for Linux 7.3 samples, with the packaged tools" {
+	dkms_module_samples 7.3
 }

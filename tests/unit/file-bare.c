@@ -76,6 +76,57 @@ static void runs_come_back_with_their_tasks(void **state)
 	pebs_stream_close(&made->stream);
 }
 
+/* Each sample's IP is IP plus its period. */
+static void check_periods(const char *path, size_t total)
+{
+	struct pebs_sample sample = { .size = sizeof(sample) };
+	struct pebs_stream *stream;
+	size_t count = 0;
+
+	assert_ok(pebs_file_open(&stream, path, NULL));
+	for (; pebs_stream_next(stream, &sample) > 0; count++) {
+		assert_true(sample.fields & PERF_SAMPLE_PERIOD);
+		assert_int_equal(sample.period, MIN(sample.ip - IP, UINT32_MAX));
+	}
+	assert_int_equal(count, total);
+	pebs_stream_close(stream);
+}
+
+static void add_with_period(struct made_stream *made, uint64_t period)
+{
+	struct pebs_sample sample = { .ip = IP + period, .pid = 1, .tid = 1, .period = period };
+
+	assert_ok(pebs_build_sample(&made->records, &made->stream.events.at[0]->attr, &sample));
+}
+
+static void runs_keep_their_periods(void **state)
+{
+	struct made_stream *made = make_stream(BASIC_FIELDS | PERF_SAMPLE_PERIOD);
+
+	(void)state;
+	for (uint32_t period = 1000; period < 1100; period++) {
+		size_t at = made->records.size;
+
+		add_run(made, IP + period, 1, 1, period);
+		((struct simple_pebs_ips *)(made->records.at + at))->period = period;
+	}
+	for (int i = 0; i < 100; i++)
+		add_with_period(made, 5000 + i / 3);
+	write_stream(made, "s.bin", PEBS_FORMAT_BARE);
+	write_stream(made, "perf.data", PEBS_FORMAT_PERF);
+	check_periods("s.bin", 200);
+	check_periods("perf.data", 200);
+	assert_warned(NULL);
+
+	add_with_period(made, 1ULL << 32);
+	write_stream(made, "s.bin", PEBS_FORMAT_BARE);
+	assert_warned("holds periods up to");
+	check_periods("s.bin", 201);
+	write_stream(made, "/dev/null", PEBS_FORMAT_BARE);
+	assert_warned("periods are not being saved");
+	pebs_stream_close(&made->stream);
+}
+
 static void a_meta_of_another_file_is_not_used(void **state)
 {
 	(void)state;
@@ -272,6 +323,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		recording_test(runs_come_back_with_their_tasks),
+		recording_test(runs_keep_their_periods),
 		recording_test(a_meta_of_another_file_is_not_used),
 		recording_test(a_meta_that_stops_matching_is_dropped_there),
 		recording_test(a_cut_file_keeps_its_names),

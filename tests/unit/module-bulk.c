@@ -63,7 +63,6 @@ static u64 pick_fields(u32 format)
 		MEMORY_BASE,
 		MEMORY_BASE | PERF_SAMPLE_PHYS_ADDR,
 		MEMORY_BASE | PERF_SAMPLE_WEIGHT_STRUCT,
-		MEMORY_BASE | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_PHYS_ADDR,
 	};
 	u64 fields = below(2) ? common[below(ARRAY_SIZE(common))] : any() & SAMPLE_WORD_FIELDS;
 

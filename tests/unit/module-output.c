@@ -315,7 +315,8 @@ static void the_budget_holds_the_share(void **state)
 		/* Left alone, the drains would take half of the time. */
 		for (int i = 0; i < 100000; i++, spent += 1000000) {
 			ns += 2000000;
-			ns += budget_spend(&budget, ns, 1000000);
+			/* Half of the cost is the records'. */
+			ns += budget_spend(&budget, ns, 500000, 500000 / BUDGET_RECORD_NS);
 		}
 		assert_int_equal((spent * 100 + (ns - start) / 2) / (ns - start),
 				 percent && percent < 50 ? percent : 50);

@@ -2,6 +2,7 @@
 /* C++'s ways to lay out and allocate data, with the right answer for each byte that is used. */
 #include <memory>
 #include <new>
+#include <string>
 #include <vector>
 
 #include "answers.h"
@@ -52,6 +53,7 @@ static struct {
 	ticket *tickets;
 	counter *counters;
 	std::unique_ptr<market::order> single;
+	std::string text;
 } *data;
 
 static NOINLINE void make_vectors()
@@ -83,11 +85,13 @@ static NOINLINE void make_objects()
 		EXPECT(data->counters[i].misses, "counter.misses");
 	data->single = (HERE, std::make_unique<market::order>());
 	EXPECT(data->single->id, "market::order.id");
+	HERE, data->text.append(count, 'x');
+	expect_bytes(data->text.data(), count, "char");
 }
 
 static long work()
 {
-	long sum = data->single->id;
+	long sum = data->single->id + (memchr(data->text.data(), 'x', count) != nullptr);
 
 	for (const auto &order : data->orders)
 		sum += order.price;

@@ -79,13 +79,20 @@ static NOINLINE void *xmalloc(size_t size)
 	return memory;
 }
 
+/* Not static, or the compiler would see through it. */
+NOINLINE void *launder(void *memory, size_t size)
+{
+	__asm__ volatile("" : : "r"(size));
+	return memory;
+}
+
 /* A wrapper with a header of its own, around another wrapper. */
 static NOINLINE void *counted(size_t size)
 {
 	size_t *memory = xmalloc(size + sizeof(size_t));
 
 	*memory = size;
-	return memset(memory + 1, 0, size);
+	return launder(memset(memory + 1, 0, size), size);
 }
 
 static NOINLINE void make_bids(void)

@@ -2,8 +2,10 @@
 /*
  * Allocations in time. use_X() touches only memory from make_X(), and each touch is a page fault.
  *
- * usage: lives reuse|threads|fork|cut|stall|churn
+ * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait
  */
+#include <alloca.h>
+#include <glob.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -45,6 +47,37 @@ static void *reuse(void *unused)
 		free(use_b(make_b()));
 	}
 	return unused;
+}
+
+/* Frames of sizes that only the frame pointer tells. */
+static NOINLINE void *wrap(int depth, size_t room)
+{
+	char *volatile used = alloca(room);
+	void *block = depth ? wrap(depth - 1, room) : malloc(SIZE);
+
+	*used = 0;
+	return block;
+}
+
+static NOINLINE char *make_near(int depth, size_t room)
+{
+	return last = wrap(depth, room);
+}
+
+static NOINLINE char *make_far(int depth, size_t room)
+{
+	return last = (char *)wrap(depth, room) + 1;
+}
+
+/* Stacks that start at the same place, and differ only further out. Some frames are huge. */
+static void alike(void)
+{
+	for (int i = 0; i < TIMES; i++) {
+		size_t room = i % 50 ? 16 << i % 7 : 1 << 18;
+
+		free(use_a(make_near(i % 11, room)));
+		free(use_b(make_far(i % 11, room)) - 1);
+	}
 }
 
 static void threads(void)
@@ -123,6 +156,41 @@ static void stall(void)
 	use_nothing(block);
 }
 
+static int count_files(void)
+{
+	glob_t found;
+	int count = glob("perf.data.2*", 0, NULL, &found) ? 0 : found.gl_pathc;
+
+	globfree(&found);
+	return count;
+}
+
+/* Has the capture end three files, long after the first block was allocated. */
+static void switch_files(void)
+{
+	char *old = make_a();
+
+	for (int i = 0; i < 3; i++) {
+		int before;
+
+		use_a(old);
+		free(use_b(make_b()));
+		usleep(20000);
+		before = count_files();
+		kill(getppid(), SIGUSR2);
+		while (count_files() == before)
+			usleep(10000);
+	}
+}
+
+static void use_late(void)
+{
+	char *old = use_a(make_a());
+
+	usleep(1500000);
+	use_b(old);
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argc > 1 ? argv[1] : "";
@@ -139,6 +207,12 @@ int main(int argc, char **argv)
 		stall();
 	else if (!strcmp(what, "churn"))
 		churn();
+	else if (!strcmp(what, "alike"))
+		alike();
+	else if (!strcmp(what, "switch"))
+		switch_files();
+	else if (!strcmp(what, "wait"))
+		use_late();
 	else
 		return 2;
 	return 0;

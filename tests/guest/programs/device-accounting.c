@@ -2,47 +2,16 @@
 /* Every record that the hardware writes is delivered or reported lost. session_finish() audits. */
 #include <poll.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/time.h"
 #include "base/util.h"
 #include "guest/support/session.h"
 
-#define SAMPLES(count) ((uint64_t)(count)*SESSION_PERIOD)
 #define UOPS	       0x01c2
 
 static struct session s;
-
-static uint64_t raw_clock(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-/* A second busy process on this CPU, which gives way after each @burst instructions. */
-static pid_t start_rival(uint64_t burst)
-{
-	pid_t child = fork();
-
-	if (child)
-		return child;
-	for (;;) {
-		spin(burst);
-		sched_yield();
-	}
-}
-
-static void end_rival(pid_t child)
-{
-	kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
-}
 
 static void whole_batches(void)
 {

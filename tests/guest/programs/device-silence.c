@@ -8,8 +8,6 @@
 
 #include "guest/support/session.h"
 
-#define SAMPLES(count) ((uint64_t)(count)*SESSION_PERIOD)
-
 #define MSR_COUNTER_1	0x4c2
 #define MSR_SELECT_1	0x187
 #define MSR_FIXED_CTRL	0x38d

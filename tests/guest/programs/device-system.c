@@ -34,28 +34,10 @@ static void switch_tasks(void)
 	check_equal(waitpid(child, NULL, 0), child);
 }
 
-static int open_perf(struct perf_event_attr attr, pid_t pid, int cpu)
-{
-	attr.size = sizeof(attr);
-	return syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
-}
-
-static struct perf_event_attr precise_event(void)
-{
-	return (struct perf_event_attr){
-		.type = PERF_TYPE_RAW,
-		.config = s.events[0].config ?: INSTRUCTIONS,
-		.sample_period = SESSION_PERIOD,
-		.sample_type = PERF_SAMPLE_IP,
-		.precise_ip = s.info.format >= 2 ? 2 : 1,
-		.exclude_kernel = 1,
-	};
-}
-
 static void check_perf_samples(void)
 {
 	const uint64_t sample_size = 16, instructions = 1000 * SESSION_PERIOD;
-	int fd = open_perf(precise_event(), 0, -1);
+	int fd = open_perf(session_precise_event(&s), 0, -1);
 	struct pebs_ring ring;
 
 	check_at_least(fd, 0);
@@ -156,8 +138,8 @@ static void perf_meanwhile(void)
 	intrude(counting, 0, -1);
 	intrude(counting, -1, 0);
 	intrude(pinned, -1, 0);
-	intrude(precise_event(), 0, -1);
-	pinned = precise_event();
+	intrude(session_precise_event(&s), 0, -1);
+	pinned = session_precise_event(&s);
 	pinned.pinned = 1;
 	intrude(pinned, -1, 0);
 	session_get_stats(&s);
@@ -213,7 +195,7 @@ static void branches_after_perf(void)
 	session_open(&s, 0);
 	if (!s.info.max_branches)
 		skip("this CPU has no branches in its records");
-	attr = precise_event();
+	attr = session_precise_event(&s);
 	attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
 	attr.branch_sample_type = any;
 	check_equal(close(open_perf(attr, 0, -1)), 0);

@@ -16,7 +16,7 @@
 #define ALL_LOADS  0x81d0
 #define PERIOD	   211
 /* Few enough for one batch. */
-#define SAMPLES 200
+#define WANTED 200
 
 static struct session s;
 static char *area;
@@ -64,7 +64,7 @@ static void map_area(int flags)
 /* Some samples in a row fall on one page. */
 static void load(void)
 {
-	for (size_t i = 0; i < SAMPLES * PERIOD; i++)
+	for (size_t i = 0; i < WANTED * PERIOD; i++)
 		(void)*(volatile char *)(area + i * 7 % PAGE + i / 500 * 37 * PAGE % AREA);
 }
 
@@ -104,7 +104,7 @@ static bool see_area(const struct pebs_sample *sample, uint64_t page_size)
 
 static void check_area(uint64_t page_size)
 {
-	check_between(read_samples(see_area, page_size), SAMPLES * 9 / 10, SAMPLES * 11 / 10);
+	check_between(read_samples(see_area, page_size), WANTED * 9 / 10, WANTED * 11 / 10);
 }
 
 static void small_pages(void)

@@ -4,9 +4,9 @@
 
 WATCHDOG=/proc/sys/kernel/nmi_watchdog
 
-# Below the tools, nobody else pauses the watchdog.
+# Below the tools, nobody else pauses the watchdog. A capture that shares can do with it.
 free_the_pmu() {
-	[[ ! -w $WATCHDOG ]] || set_file $WATCHDOG 0
+	[[ ! -w $WATCHDOG || $PMU_MODE == shared ]] || set_file $WATCHDOG 0
 }
 
 # on_device PROGRAM SCENARIO

@@ -4,11 +4,15 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/io.h"
+#include "base/time.h"
 #include "guest/support/scenario.h"
 
 #define EXIT_SKIPPED 77
@@ -51,6 +55,29 @@ __attribute__((noinline)) void spin(uint64_t instructions)
 		     : "+r"(rounds)
 		     :
 		     : "cc");
+}
+
+pid_t start_rival(uint64_t burst)
+{
+	pid_t child = fork();
+
+	if (child)
+		return child;
+	for (;;) {
+		spin(burst);
+		sched_yield();
+	}
+}
+
+void end_rival(pid_t child)
+{
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+}
+
+uint64_t raw_clock(void)
+{
+	return pebs_time_ns(CLOCK_MONOTONIC_RAW);
 }
 
 int poke(const char *path, const char *text)

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "machine/model/control.h"
 
@@ -43,6 +44,13 @@ void pin_to_cpu(int cpu);
 /* Retires @instructions user instructions, all between spin_start and spin_end. */
 void spin(uint64_t instructions);
 extern const char spin_start[], spin_end[];
+
+/* A second busy process on this CPU, which gives way after each @burst instructions. */
+pid_t start_rival(uint64_t burst);
+void end_rival(pid_t child);
+
+/* The clock of the samples. */
+uint64_t raw_clock(void);
 
 /* Writes @text to a sysfs file, and returns 0 or the errno. */
 int poke(const char *path, const char *text);

@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A capture on one CPU that audits its ring. */
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "guest/support/session.h"
+
+bool session_shares(void)
+{
+	return !strcmp(getenv("PMU_MODE") ?: "", "shared");
+}
 
 void session_open(struct session *session, int cpu)
 {
@@ -28,6 +35,7 @@ void session_open(struct session *session, int cpu)
 	session->setup = (struct simple_pebs_setup){
 		.size = sizeof(session->setup),
 		.cpu = cpu,
+		.flags = session_shares() ? SIMPLE_PEBS_SETUP_SHARE : 0,
 		.events = (uintptr_t)session->events,
 		.nr_events = 1,
 		.event_size = sizeof(session->events[0]),
@@ -57,6 +65,7 @@ void session_do(struct session *session, unsigned long command)
 
 void session_start(struct session *session)
 {
+	session->setup.flags |= session_shares() ? SIMPLE_PEBS_SETUP_SHARE : 0;
 	session->records_before = on_model() ? model_tally(TALLY_records) : 0;
 	check_equal(ioctl(session->fd, SIMPLE_PEBS_SETUP, &session->setup), 0);
 	check_equal(pebs_ring_map(&session->ring, session->fd, session->setup.ring_pages, false),
@@ -77,11 +86,13 @@ static bool is_spinning(uint64_t ip)
 	return ip >= (uintptr_t)spin_start && ip <= (uintptr_t)spin_end;
 }
 
-static void see_sample(struct seen *seen, uint64_t ip, bool ours)
+static void see_sample(struct seen *seen, uint64_t ip, bool ours, uint64_t period)
 {
 	bool spinning = is_spinning(ip);
 
 	seen->samples++;
+	seen->events += period;
+	seen->last_period = period;
 	seen->ours += ours;
 	seen->spinning += spinning;
 	seen->spinning_ours += spinning && ours;
@@ -115,13 +126,14 @@ static void see_record(struct session *session, const struct perf_event_attr *at
 		check_equal(run->cpu, session->setup.cpu);
 		see_time(seen, run->time);
 		for (size_t i = 0; i < (run->size - sizeof(*run)) / sizeof(run->ip[0]); i++)
-			see_sample(seen, run->ip[i], run->pid == pid);
+			see_sample(seen, run->ip[i], run->pid == pid,
+				   run->period ?: session->events[0].period);
 	} else if (record->type == PERF_RECORD_SAMPLE) {
 		check_equal(pebs_sample_parse(attr, record, &sample), 0);
 		check_equal(sample.cpu, session->setup.cpu);
 		check_between(sample.id, 0, session->setup.nr_events - 1);
 		see_time(seen, sample.time);
-		see_sample(seen, sample.ip, sample.pid == pid);
+		see_sample(seen, sample.ip, sample.pid == pid, sample.period);
 		seen->by_id[sample.id]++;
 		if (!is_spinning(sample.ip))
 			return;
@@ -187,7 +199,7 @@ void session_finish(struct session *session)
 	check_equal(stats->lost[SIMPLE_PEBS_LOST_MALFORMED], 0);
 	check_equal(session->seen.samples, stats->written);
 	check_equal(stats->written + lost, stats->drained);
-	if (on_model())
+	if (on_model() && !session->has_rival)
 		check_equal(stats->drained - stats->shared,
 			    model_tally(TALLY_records) - session->records_before);
 }
@@ -209,4 +221,22 @@ void session_check_sampling(struct session *session)
 	spin(instructions);
 	flush_and_read(session);
 	check_rate(session->seen.spinning_ours - before, instructions, SESSION_PERIOD);
+}
+
+int open_perf(struct perf_event_attr attr, pid_t pid, int cpu)
+{
+	attr.size = sizeof(attr);
+	return syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
+}
+
+struct perf_event_attr session_precise_event(const struct session *session)
+{
+	return (struct perf_event_attr){
+		.type = PERF_TYPE_RAW,
+		.config = session->events[0].config ?: INSTRUCTIONS,
+		.sample_period = SESSION_PERIOD,
+		.sample_type = PERF_SAMPLE_IP,
+		.precise_ip = session->info.format >= 2 ? 2 : 1,
+		.exclude_kernel = 1,
+	};
 }

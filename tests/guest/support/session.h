@@ -11,12 +11,14 @@
 #include "record/ring.h"
 
 #define SESSION_PERIOD	     1009
+#define SAMPLES(count)	     ((uint64_t)(count)*SESSION_PERIOD)
 #define INSTRUCTIONS	     0x00c0
 #define PRECISE_INSTRUCTIONS 0x01c0
 
 /* What the ring has held. */
 struct seen {
 	uint64_t samples;
+	uint64_t events, last_period; /* from PERF_SAMPLE_PERIOD */
 	uint64_t ours;	   /* of this process */
 	uint64_t spinning; /* inside spin() */
 	uint64_t spinning_ours;
@@ -38,7 +40,11 @@ struct session {
 	struct seen seen;
 	struct simple_pebs_stats stats;
 	uint64_t records_before; /* the model's tally */
+	bool has_rival;		 /* which then has the records of perf too */
 };
+
+/* Whether the environment asks for every capture to share the PMU. */
+bool session_shares(void);
 
 /* Opens the device, and prepares a setup that samples user instructions of every task. */
 void session_open(struct session *session, int cpu);
@@ -67,5 +73,10 @@ void session_close(struct session *session);
 
 /* Spins for a while, and checks that each sample of that arrives. */
 void session_check_sampling(struct session *session);
+
+int open_perf(struct perf_event_attr attr, pid_t pid, int cpu);
+
+/* The session's first event, for perf. */
+struct perf_event_attr session_precise_event(const struct session *session);
 
 #endif

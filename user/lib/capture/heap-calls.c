@@ -5,10 +5,10 @@
 #include "base/error.h"
 #include "capture/heap-calls.h"
 
-static void append(struct pebs_backlog *backlog, const union pebs_heap_pair *pairs, size_t count)
+static void append(struct pebs_call_queue *queue, const union pebs_heap_pair *pairs, size_t count)
 {
-	memcpy(backlog->pairs.at + backlog->pairs.count, pairs, count * sizeof(*pairs));
-	backlog->pairs.count += count;
+	memcpy(queue->pairs.at + queue->pairs.count, pairs, count * sizeof(*pairs));
+	queue->pairs.count += count;
 }
 
 int pebs_calls_take(struct pebs_calls *calls, size_t index, struct pebs_heap_ring *ring,
@@ -18,7 +18,7 @@ int pebs_calls_take(struct pebs_calls *calls, size_t index, struct pebs_heap_rin
 	uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE), tail = ring->tail;
 	size_t count = head - tail, start = tail % PEBS_HEAP_PAIRS;
 	size_t straight = MIN(count, PEBS_HEAP_PAIRS - start);
-	struct pebs_backlog *backlog = &calls->backlogs[index];
+	struct pebs_call_queue *queue = &calls->queues[index];
 	const union pebs_heap_pair owner[2] = { { .what = pebs_heap_what(PEBS_HEAP_OWNER, pid),
 						  ring->pairs[start].time } };
 
@@ -26,47 +26,47 @@ int pebs_calls_take(struct pebs_calls *calls, size_t index, struct pebs_heap_rin
 		return 0;
 	if (count > PEBS_HEAP_PAIRS)
 		return pebs_fail(-EBADMSG, "the command has overwritten its allocation records");
-	if (pebs_array_reserve(&backlog->pairs, backlog->pairs.count + ARRAY_SIZE(owner) + count))
+	if (pebs_array_reserve(&queue->pairs, queue->pairs.count + ARRAY_SIZE(owner) + count))
 		return -ENOMEM;
-	if (pid != backlog->last_pid)
-		append(backlog, owner, ARRAY_SIZE(owner));
-	backlog->last_pid = pid;
-	append(backlog, ring->pairs + start, straight);
-	append(backlog, ring->pairs, count - straight);
+	if (pid != queue->last_pid)
+		append(queue, owner, ARRAY_SIZE(owner));
+	queue->last_pid = pid;
+	append(queue, ring->pairs + start, straight);
+	append(queue, ring->pairs, count - straight);
 	__atomic_store_n(&ring->tail, head, __ATOMIC_RELEASE);
-	calls->nr_backlogs = MAX(calls->nr_backlogs, index + 1);
+	calls->nr_queues = MAX(calls->nr_queues, index + 1);
 	calls->nr_pairs += count;
 	return count;
 }
 
 static void sink(struct pebs_calls *calls, size_t at)
 {
-	struct pebs_backlog **due = calls->due, *backlog = due[at];
+	struct pebs_call_queue **due = calls->due, *queue = due[at];
 
 	for (size_t child; (child = 2 * at + 1) < calls->nr_due; at = child) {
 		child += child + 1 < calls->nr_due && due[child + 1]->time < due[child]->time;
-		if (due[child]->time >= backlog->time)
+		if (due[child]->time >= queue->time)
 			break;
 		due[at] = due[child];
 	}
-	due[at] = backlog;
+	due[at] = queue;
 }
 
 void pebs_calls_begin(struct pebs_calls *calls)
 {
 	calls->nr_due = 0;
-	for (size_t i = 0; i < calls->nr_backlogs; i++)
-		if (pebs_backlog_date(&calls->backlogs[i], &calls->clock))
-			calls->due[calls->nr_due++] = &calls->backlogs[i];
+	for (size_t i = 0; i < calls->nr_queues; i++)
+		if (pebs_call_queue_date(&calls->queues[i], &calls->clock))
+			calls->due[calls->nr_due++] = &calls->queues[i];
 	for (size_t i = calls->nr_due / 2; i-- > 0;)
 		sink(calls, i);
 }
 
-struct pebs_backlog *pebs_calls_next(struct pebs_calls *calls, uint64_t *limit)
+struct pebs_call_queue *pebs_calls_next(struct pebs_calls *calls, uint64_t *limit)
 {
-	struct pebs_backlog **due = calls->due;
+	struct pebs_call_queue **due = calls->due;
 
-	if (calls->nr_due && !pebs_backlog_date(due[0], &calls->clock))
+	if (calls->nr_due && !pebs_call_queue_date(due[0], &calls->clock))
 		due[0] = due[--calls->nr_due];
 	if (!calls->nr_due)
 		return NULL;
@@ -79,30 +79,30 @@ struct pebs_backlog *pebs_calls_next(struct pebs_calls *calls, uint64_t *limit)
 }
 
 /* A thread that has had no events for a round gives its memory back. */
-static void drop_used(struct pebs_backlog *backlog)
+static void drop_used(struct pebs_call_queue *queue)
 {
-	if (!backlog->pairs.count) {
-		free(backlog->pairs.at);
-		memset(&backlog->pairs, 0, sizeof(backlog->pairs));
+	if (!queue->pairs.count) {
+		free(queue->pairs.at);
+		memset(&queue->pairs, 0, sizeof(queue->pairs));
 		return;
 	}
-	backlog->pairs.count -= backlog->at;
-	memmove(backlog->pairs.at, backlog->pairs.at + backlog->at,
-		backlog->pairs.count * sizeof(*backlog->pairs.at));
-	backlog->at = 0;
+	queue->pairs.count -= queue->at;
+	memmove(queue->pairs.at, queue->pairs.at + queue->at,
+		queue->pairs.count * sizeof(*queue->pairs.at));
+	queue->at = 0;
 }
 
 void pebs_calls_end(struct pebs_calls *calls)
 {
 	calls->nr_pairs = 0;
-	for (size_t i = 0; i < calls->nr_backlogs; i++) {
-		drop_used(&calls->backlogs[i]);
-		calls->nr_pairs += calls->backlogs[i].pairs.count;
+	for (size_t i = 0; i < calls->nr_queues; i++) {
+		drop_used(&calls->queues[i]);
+		calls->nr_pairs += calls->queues[i].pairs.count;
 	}
 }
 
 void pebs_calls_destroy(struct pebs_calls *calls)
 {
-	for (size_t i = 0; i < calls->nr_backlogs; i++)
-		free(calls->backlogs[i].pairs.at);
+	for (size_t i = 0; i < calls->nr_queues; i++)
+		free(calls->queues[i].pairs.at);
 }

@@ -10,7 +10,7 @@
 #include "capture/heap-clock.h"
 
 /* From one ring, as it was there. */
-struct pebs_backlog {
+struct pebs_call_queue {
 	PEBS_ARRAY(union pebs_heap_pair) pairs;
 	size_t at;
 	uint64_t time;		/* of the event @at, or else of the last */
@@ -20,10 +20,10 @@ struct pebs_backlog {
 /* Starts out zeroed. */
 struct pebs_calls {
 	struct pebs_heap_clock clock;
-	struct pebs_backlog backlogs[PEBS_HEAP_RINGS];
-	size_t nr_backlogs, nr_pairs;
+	struct pebs_call_queue queues[PEBS_HEAP_RINGS];
+	size_t nr_queues, nr_pairs;
 	/* Those with events, as a binary heap. The first is never later than the others. */
-	struct pebs_backlog *due[PEBS_HEAP_RINGS];
+	struct pebs_call_queue *due[PEBS_HEAP_RINGS];
 	size_t nr_due;
 };
 
@@ -36,23 +36,23 @@ void pebs_calls_begin(struct pebs_calls *calls);
 void pebs_calls_end(struct pebs_calls *calls);
 
 /*
- * The backlog with the next event, or NULL if there is none before *@limit. It lowers *@limit to
- * where another backlog has its turn.
+ * The queue with the next event, or NULL if there is none before *@limit. It lowers *@limit to
+ * where another queue has its turn.
  */
-struct pebs_backlog *pebs_calls_next(struct pebs_calls *calls, uint64_t *limit);
+struct pebs_call_queue *pebs_calls_next(struct pebs_calls *calls, uint64_t *limit);
 
-/* Sets @time. False if the backlog has no event left, or only half of one. */
-static inline bool pebs_backlog_date(struct pebs_backlog *backlog,
+/* Sets @time. False if the queue has no event left, or only half of one. */
+static inline bool pebs_call_queue_date(struct pebs_call_queue *queue,
 				     const struct pebs_heap_clock *clock)
 {
 	const union pebs_heap_pair *event;
 
-	if (backlog->at >= backlog->pairs.count)
+	if (queue->at >= queue->pairs.count)
 		return false;
-	event = &backlog->pairs.at[backlog->at];
+	event = &queue->pairs.at[queue->at];
 	/* The order in a ring stands, whatever the clock says. */
-	backlog->time = MAX(pebs_heap_clock_ns(clock, event->time), backlog->time);
-	return backlog->at + pebs_heap_pairs(event) <= backlog->pairs.count;
+	queue->time = MAX(pebs_heap_clock_ns(clock, event->time), queue->time);
+	return queue->at + pebs_heap_pairs(event) <= queue->pairs.count;
 }
 
 void pebs_calls_destroy(struct pebs_calls *calls);

@@ -139,9 +139,9 @@ static int play_fork_or_end(struct pebs_replay *replay, const struct pebs_heap_e
 }
 
 static int play_call(struct pebs_replay *replay, struct pebs_heap_process *process,
-		     const struct pebs_backlog *backlog, const union pebs_heap_pair *event)
+		     const struct pebs_call_queue *queue, const union pebs_heap_pair *event)
 {
-	unsigned int ring = backlog - replay->calls.backlogs;
+	unsigned int ring = queue - replay->calls.queues;
 	uint64_t address = event->what >> PEBS_HEAP_CHANGE_BITS;
 	unsigned int change = pebs_heap_change(event);
 
@@ -149,7 +149,7 @@ static int play_call(struct pebs_replay *replay, struct pebs_heap_process *proce
 		return pebs_blocks_free(&process->blocks, address, ring);
 	if (likely(change >= PEBS_HEAP_ALLOCATE)) {
 		struct pebs_block block = { address, event[1].size,  change - PEBS_HEAP_ALLOCATE,
-					    ring,    event[1].stack, backlog->time };
+					    ring,    event[1].stack, queue->time };
 
 		replay->allocations++;
 		return process->gaps || !block.size ? 0 : pebs_blocks_add(&process->blocks, &block);
@@ -171,22 +171,22 @@ static int play_call(struct pebs_replay *replay, struct pebs_heap_process *proce
 }
 
 /* Plays its next event, and those after it that come before @limit. */
-static int play_backlog(struct pebs_replay *replay, struct pebs_backlog *backlog, uint64_t limit)
+static int play_queue(struct pebs_replay *replay, struct pebs_call_queue *queue, uint64_t limit)
 {
 	struct pebs_heap_process *process = NULL;
 	int err;
 
 	do {
-		const union pebs_heap_pair *event = &backlog->pairs.at[backlog->at];
+		const union pebs_heap_pair *event = &queue->pairs.at[queue->at];
 
-		backlog->at += pebs_heap_pairs(event);
+		queue->at += pebs_heap_pairs(event);
 		if (unlikely(pebs_heap_change(event) == PEBS_HEAP_OWNER)) {
-			backlog->pid = event->what >> PEBS_HEAP_CHANGE_BITS;
+			queue->pid = event->what >> PEBS_HEAP_CHANGE_BITS;
 			return 0;
 		}
-		process = process ?: get_process(replay, backlog->pid);
-		err = process ? play_call(replay, process, backlog, event) : pebs_no_memory();
-	} while (!err && pebs_backlog_date(backlog, &replay->calls.clock) && backlog->time < limit);
+		process = process ?: get_process(replay, queue->pid);
+		err = process ? play_call(replay, process, queue, event) : pebs_no_memory();
+	} while (!err && pebs_call_queue_date(queue, &replay->calls.clock) && queue->time < limit);
 	return err;
 }
 
@@ -194,10 +194,10 @@ static int play_calls_before(struct pebs_replay *replay, uint64_t time)
 {
 	for (;;) {
 		uint64_t limit = time;
-		struct pebs_backlog *backlog = pebs_calls_next(&replay->calls, &limit);
-		int err = backlog ? play_backlog(replay, backlog, limit) : 0;
+		struct pebs_call_queue *queue = pebs_calls_next(&replay->calls, &limit);
+		int err = queue ? play_queue(replay, queue, limit) : 0;
 
-		if (!backlog || err)
+		if (!queue || err)
 			return err;
 	}
 }

@@ -43,6 +43,7 @@ static int add_run(struct pebs_file *file, const struct pebs_sample_id *from, si
 		.tid = from->tid,
 		.time = from->time,
 		.cpu = from->fields & PERF_SAMPLE_CPU ? from->cpu : PEBS_UNKNOWN_CPU,
+		.period = file->bare.period,
 	};
 
 	pebs_put(&file->batch, &run, sizeof(run));
@@ -142,6 +143,19 @@ static int add_unnoted(struct pebs_file *file)
 	return sound ? add_ips(file, &from, sound) ?: 1 : pass_odd_word(file);
 }
 
+/* IPs that follow the last note keep its period. */
+static void take_period(struct pebs_file *file, const struct perf_event_header *record)
+{
+	const struct perf_event_attr *attr = &pebs_stream_side_event(&file->stream, record)->attr;
+	struct pebs_sample_id trailer;
+	struct pebs_cursor body = pebs_side_split(attr, record, &trailer);
+	uint64_t period;
+
+	pebs_take(&body, offsetof(struct pebs_run_note, period), 1);
+	period = pebs_take_u64(&body);
+	file->bare.period = MIN(period, UINT32_MAX);
+}
+
 static int add_noted(struct pebs_file *file, const struct perf_event_header *record)
 {
 	struct pebs_side note;
@@ -160,6 +174,8 @@ static int add_noted(struct pebs_file *file, const struct perf_event_header *rec
 	}
 	file->bare.cut = (uint64_t)size < note.aux.size;
 	file->bare.latest = MAX(file->bare.latest, note.sample_id.time);
+	if (file->perf.has_periods)
+		take_period(file, record);
 	return add_ips(file, &note.sample_id, size);
 }
 

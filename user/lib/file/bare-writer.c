@@ -14,9 +14,6 @@ static bool samples(const struct perf_event_attr *attr)
 
 int pebs_bare_writer_check(const struct pebs_stream *stream)
 {
-	if (stream->events.count && stream->events.at[0]->attr.freq)
-		return pebs_fail(-EINVAL, "a bare file cannot hold a period for each sample: "
-					  "give a fixed one, or write a perf.data");
 	for (size_t i = 1; i < stream->events.count; i++)
 		if (samples(&stream->events.at[i]->attr))
 			return pebs_fail(
@@ -42,20 +39,28 @@ static int open_meta(struct pebs_sink *sink)
 
 static int start_bare(struct pebs_sink *sink)
 {
-	struct pebs_output *meta = &sink->bare.meta_output;
+	struct pebs_bare_writer *bare = &sink->bare;
 	int err;
 
-	if (!sink->output.regular)
-		return 0;
-	if (open_meta(sink)) {
-		pebs_warn("the maps that name the samples are not being saved: %s", pebs_error());
+	bare->has_periods = sink->stream->events.at[0]->layout.period;
+	if (!sink->output.regular) {
+		if (bare->has_periods)
+			pebs_warn("the samples' periods are not being saved: %s is no file",
+				  sink->output.name);
 		return 0;
 	}
-	sink->bare.has_meta = true;
-	err = pebs_output_start(meta);
+	if (open_meta(sink)) {
+		pebs_warn("the maps that name the samples%s are not being saved: %s",
+			  bare->has_periods ? ", and their periods," : "", pebs_error());
+		return 0;
+	}
+	bare->has_meta = true;
+	err = pebs_output_start(&bare->meta_output);
 	if (err)
 		return err;
-	return pebs_perf_writer_start(&sink->perf, meta, sink->stream, PEBS_KIND_META);
+	return pebs_perf_writer_start(&sink->perf, &bare->meta_output, sink->stream, PEBS_KIND_META,
+				      bare->has_periods ? PEBS_PERIODS_VERSION :
+							  PEBS_FORMAT_VERSION);
 }
 
 /* The notes go first, so that whenever we die, no IP in the file is without one. */
@@ -72,15 +77,28 @@ static int write_runs(struct pebs_sink *sink)
 	return err ?: pebs_output_gather(&sink->output, bare->parts.at, count);
 }
 
+static uint64_t period_of_run(struct pebs_bare_writer *bare, uint64_t period)
+{
+	if (period > UINT32_MAX && !bare->warned_of_period) {
+		pebs_warn("a bare file holds periods up to %u, and longer ones are cut to that",
+			  UINT32_MAX);
+		bare->warned_of_period = true;
+	}
+	return MIN(period, UINT32_MAX);
+}
+
 static int note_run(struct pebs_sink *sink, const struct pebs_run_member *first, const __u64 *ips,
 		    size_t count)
 {
 	const struct pebs_stream_event *event = sink->stream->events.at[0];
+	struct pebs_run_note body = {
+		.offset = sink->bare.offset,
+		.size = count * sizeof(*ips),
+		.check = pebs_run_check(ips[0], ips[count - 1]),
+	};
+	size_t size = offsetof(struct pebs_run_note, period);
 	struct pebs_side note = {
 		.type = PERF_RECORD_AUX,
-		.aux.offset = sink->bare.offset,
-		.aux.size = count * sizeof(*ips),
-		.aux.flags = pebs_run_check(ips[0], ips[count - 1]),
 		.sample_id.pid = first->pid,
 		.sample_id.tid = first->tid,
 		.sample_id.time = first->time,
@@ -88,8 +106,12 @@ static int note_run(struct pebs_sink *sink, const struct pebs_run_member *first,
 		.sample_id.id = event->ids.count ? event->ids.at[0] : 0,
 	};
 
-	sink->bare.offset += note.aux.size;
-	return pebs_build_side(&sink->perf.pending, &event->attr, &note);
+	if (sink->bare.has_periods) {
+		body.period = period_of_run(&sink->bare, first->period);
+		size = sizeof(body);
+	}
+	sink->bare.offset += body.size;
+	return pebs_build_with_body(&sink->perf.pending, &event->attr, &note, &body, size);
 }
 
 /* The IPs must stay where they are until write_runs(). */
@@ -112,7 +134,7 @@ static int add_run(void *context, const struct pebs_run_member *first, const __u
 
 static int add_packed(struct pebs_sink *sink, const struct simple_pebs_ips *run)
 {
-	struct pebs_run_member first = { run->time, run->pid, run->tid, run->cpu };
+	struct pebs_run_member first = { run->time, run->period, run->pid, run->tid, run->cpu };
 
 	return add_run(sink, &first, run->ip, pebs_ips_count(run));
 }

@@ -66,12 +66,21 @@ static inline const char *pebs_feature_fact(unsigned int feature)
 #define PEBS_KIND_DATA	    "data"
 #define PEBS_KIND_META	    "meta"
 #define PEBS_FORMAT_VERSION 1
+/* Only a FILE.meta with periods has this one, which keeps older readers from ignoring them. */
+#define PEBS_PERIODS_VERSION 2
 
 #define PEBS_META_SUFFIX ".meta"
 
+/* In FILE.meta, the body of a PERF_RECORD_AUX that locates a run of IPs in FILE. */
+struct pebs_run_note {
+	uint64_t offset, size;
+	uint64_t check;	 /* in the place of the flags */
+	uint64_t period; /* only from PEBS_PERIODS_VERSION; 0 for the event's own */
+};
+
 /*
- * In FILE.meta, a PERF_RECORD_AUX locates a run of IPs in FILE. Its flags hold hashes of the first
- * and the last of them, above the bits that perf looks at, which tie the two files together.
+ * Hashes of a run's first and last IP, above the flags that perf looks at, which tie the two files
+ * together.
  */
 static inline uint64_t pebs_run_check(uint64_t first_ip, uint64_t last_ip)
 {
@@ -88,7 +97,7 @@ static inline uint64_t pebs_run_check(uint64_t first_ip, uint64_t last_ip)
 /* The fields that a run gives to its samples. */
 #define PEBS_RUN_FIELDS                                                                 \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
-	 PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
+	 PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
 /* The pid and tid of samples whose task is not known. */
 #define PEBS_UNKNOWN_TASK UINT32_MAX

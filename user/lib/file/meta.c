@@ -144,6 +144,8 @@ int pebs_meta_open(struct pebs_file *file)
 		struct pebs_stream_event *event = file->stream.events.at[i];
 
 		event->attr.sample_type &= PEBS_RUN_FIELDS;
+		if (!file->perf.has_periods)
+			event->attr.sample_type &= ~PERF_SAMPLE_PERIOD;
 		event->attr.sample_type |= PERF_SAMPLE_IP;
 		pebs_layout_init(&event->layout, &event->attr);
 	}

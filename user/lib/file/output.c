@@ -15,6 +15,8 @@
 /* As in perf: a recording shows where the kernel is loaded. */
 #define PRIVATE_MODE 0600
 #define OLD_SUFFIX   ".old"
+/* For each page that it fills, Linux 6.12's tmpfs touches all the pages that are left to write. */
+#define MAX_WRITE (128 << 10)
 
 static bool is_input(const struct pebs_stream *stream, const struct stat *status)
 {
@@ -182,6 +184,25 @@ int pebs_output_start(struct pebs_output *output)
 	return 0;
 }
 
+/* Like writev(), but for at most MAX_WRITE bytes. */
+static ssize_t write_some(int fd, struct iovec *parts, int count)
+{
+	size_t size = 0;
+	int whole = 0;
+	struct iovec cut;
+	ssize_t done;
+
+	for (; whole < count && size + parts[whole].iov_len <= MAX_WRITE; whole++)
+		size += parts[whole].iov_len;
+	if (whole == count)
+		return writev(fd, parts, count);
+	cut = parts[whole];
+	parts[whole].iov_len = MAX_WRITE - size;
+	done = writev(fd, parts, whole + 1);
+	parts[whole] = cut;
+	return done;
+}
+
 int pebs_output_gather(struct pebs_output *output, struct iovec *parts, int count)
 {
 	int err = check_size(output);
@@ -190,7 +211,7 @@ int pebs_output_gather(struct pebs_output *output, struct iovec *parts, int coun
 	if (err)
 		return err;
 	while (count) {
-		ssize_t done = writev(output->fd, parts, count);
+		ssize_t done = write_some(output->fd, parts, count);
 
 		if (done < 0 && pebs_should_retry(output->fd, POLLOUT))
 			continue;

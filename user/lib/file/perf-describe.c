@@ -176,13 +176,16 @@ static int describe_update(struct pebs_stream *stream, struct pebs_cursor in)
 static int describe_beginning(struct pebs_perf_reader *reader, const char *text)
 {
 	const char *version = strchrnul(text, ' ');
+	unsigned long number = strtoul(version, NULL, 10);
+	bool is_meta = !strncmp(text, PEBS_KIND_META " ", sizeof(PEBS_KIND_META));
 
-	if (strtoul(version, NULL, 10) > PEBS_FORMAT_VERSION)
+	if (number > (is_meta ? PEBS_PERIODS_VERSION : PEBS_FORMAT_VERSION))
 		return pebs_fail(-EPROTONOSUPPORT,
 				 "its format,%.20s, needs a newer simple-pebs than " PEBS_VERSION,
 				 version);
 	reader->is_ours = true;
-	reader->is_meta = !strncmp(text, PEBS_KIND_META " ", sizeof(PEBS_KIND_META));
+	reader->is_meta = is_meta;
+	reader->has_periods = number == PEBS_PERIODS_VERSION;
 	return 0;
 }
 

@@ -29,10 +29,10 @@ struct pebs_perf_reader {
 
 	struct pebs_losses losses;
 
-	bool has_parts;	       /* more records are in other files */
-	bool is_ours, is_meta; /* from our first note */
-	bool saw_end;	       /* our last note */
-	bool unfinished;       /* the header was never completed */
+	bool has_parts;			    /* more records are in other files */
+	bool is_ours, is_meta, has_periods; /* from our first note */
+	bool saw_end;			    /* our last note */
+	bool unfinished;		    /* the header was never completed */
 	bool cut;
 	bool done;
 	uint64_t damaged_at; /* the offset at which reading had to stop, or 0 */

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "file/perf-writer.h"
+#include "record/ring.h"
 
 /* A stretch of records this long is worth a system call, rather than a copy. */
 #define DIRECT_SIZE (4 << 10)
@@ -16,7 +17,7 @@
 #define NO_CODE_ADDRESS 0xfffffffffffff000ULL
 
 /* The longest sample that a run can stand for: a header and all of PEBS_RUN_FIELDS. */
-#define RUN_SAMPLE_WORDS 8
+#define RUN_SAMPLE_WORDS 9
 
 /* Returns 1 if @text is new to @set, 0 if not, or an error. */
 static int is_new(struct pebs_strings *set, const char *text)
@@ -29,9 +30,9 @@ static int is_new(struct pebs_strings *set, const char *text)
 static bool is_total(const char *key)
 {
 	static const char *const totals[] = {
-		"samples",	  "lost",	"lost_ring_full", "lost_ambiguous",
-		"lost_malformed", "interrupts", "duration_ns",	  "buffer_full",
-		"missed",	  "throttles",	"throttled_ns",	  "paused_ns",
+		"samples",	"lost",	       "lost_ring_full", "lost_ambiguous", "lost_malformed",
+		"interrupts",	"duration_ns", "buffer_full",	 "missed",	   "throttles",
+		"throttled_ns", "paused_ns",   "lost_dropped",	 "lost_maps",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(totals); i++)
@@ -163,7 +164,7 @@ static void put_header(struct pebs_perf_writer *writer)
 }
 
 int pebs_perf_writer_start(struct pebs_perf_writer *writer, struct pebs_output *output,
-			   const struct pebs_stream *stream, const char *kind)
+			   const struct pebs_stream *stream, const char *kind, int version)
 {
 	char beginning[32];
 	int err;
@@ -176,7 +177,7 @@ int pebs_perf_writer_start(struct pebs_perf_writer *writer, struct pebs_output *
 		pebs_encode_feature_records(&writer->pending, writer);
 	else if (writer->packer.level) /* or perf could not unpack a file that is never finished */
 		pebs_encode_feature_record(&writer->pending, writer, PEBS_FEATURE_COMPRESSED);
-	snprintf(beginning, sizeof(beginning), "%s %d", kind, PEBS_FORMAT_VERSION);
+	snprintf(beginning, sizeof(beginning), "%s %d", kind, version);
 	pebs_encode_note(&writer->pending, PEBS_NOTE_BEGIN, beginning);
 	err = put_facts(writer) ?: put_build_ids(writer);
 	/* Where there is no kernel map, perf blames kptr_restrict. */
@@ -222,6 +223,7 @@ static void make_template(const struct pebs_stream_event *event, const struct si
 	words[layout->task / sizeof(*words)] = run->pid | (uint64_t)run->tid << 32;
 	words[layout->time / sizeof(*words)] = run->time;
 	words[layout->cpu / sizeof(*words)] = run->cpu;
+	words[layout->period / sizeof(*words)] = run->period ?: layout->default_period;
 	memcpy(words, &header, sizeof(header));
 }
 
@@ -267,8 +269,10 @@ int pebs_perf_writer_add(struct pebs_perf_writer *writer, const void *records, s
 		return err;
 	put_events(writer);
 	pebs_for_each_record(record, records, bytes) {
-		if (likely(record->type == PERF_RECORD_SAMPLE))
+		if (likely(record->type == PERF_RECORD_SAMPLE)) {
+			record = pebs_skip_alike(record, end);
 			continue;
+		}
 		if (record->type == PEBS_RECORD_FINISHED_ROUND) {
 			round_ended = true;
 		} else if (record->type == PERF_RECORD_MMAP2) {

@@ -32,7 +32,7 @@ struct pebs_perf_writer {
 
 /* Writes what describes the stream so far. @kind is a PEBS_KIND_*. */
 int pebs_perf_writer_start(struct pebs_perf_writer *writer, struct pebs_output *output,
-			   const struct pebs_stream *stream, const char *kind);
+			   const struct pebs_stream *stream, const char *kind, int version);
 int pebs_perf_writer_add(struct pebs_perf_writer *writer, const void *records, size_t bytes);
 /* Writes out @pending, and makes the header cover it. */
 int pebs_perf_writer_commit(struct pebs_perf_writer *writer);

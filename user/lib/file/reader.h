@@ -19,6 +19,7 @@
 struct pebs_bare_reader {
 	uint64_t offset;       /* of the next IP, from the first */
 	uint64_t latest;       /* the newest time in a note so far */
+	uint32_t period;       /* of the latest run */
 	uint64_t judged_until; /* an odd word before this @offset lies among IPs */
 	uint64_t zeros;	       /* the words of holes */
 	bool in_hole;

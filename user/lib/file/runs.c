@@ -18,7 +18,8 @@ int pebs_runs_add(struct pebs_runs *runs, const struct pebs_sample *sample)
 	     pebs_array_reserve(&runs->ips, count + 1)))
 		return -ENOMEM;
 	runs->members.at[runs->members.count++] =
-		(struct pebs_run_member){ sample->time, sample->pid, sample->tid, sample->cpu };
+		(struct pebs_run_member){ sample->time, sample->period, sample->pid, sample->tid,
+					  sample->cpu };
 	runs->ips.at[runs->ips.count++] = sample->ip;
 	return 0;
 }
@@ -68,7 +69,7 @@ static size_t run_length(const struct pebs_runs *runs, size_t start, size_t end)
 		const struct pebs_run_member *next = first + length;
 
 		if (next->tid != first->tid || next->pid != first->pid || next->cpu != first->cpu ||
-		    next->time - first->time >= span)
+		    next->period != first->period || next->time - first->time >= span)
 			break;
 	}
 	return length;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
- * Joins ordinary samples into runs that one time can stand for.
+ * Joins ordinary samples into runs that one time and one period can stand for.
  *
  * A run must not span a change to the maps or the tasks. The record of such a change can arrive
  * up to a round after the samples around it, so samples wait here for that long.
@@ -14,7 +14,7 @@
 #define PEBS_RUNS_MAX_WAITING (1 << 20)
 
 struct pebs_run_member {
-	uint64_t time;
+	uint64_t time, period;
 	uint32_t pid, tid, cpu;
 };
 

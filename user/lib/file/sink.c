@@ -10,7 +10,8 @@
 static int start_perf(struct pebs_sink *sink)
 {
 	sink->perf.pipe |= !sink->output.seekable;
-	return pebs_perf_writer_start(&sink->perf, &sink->output, sink->stream, PEBS_KIND_DATA);
+	return pebs_perf_writer_start(&sink->perf, &sink->output, sink->stream, PEBS_KIND_DATA,
+				      PEBS_FORMAT_VERSION);
 }
 
 static int add_perf(struct pebs_sink *sink, const void *records, size_t bytes)

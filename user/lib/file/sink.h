@@ -18,6 +18,7 @@ struct pebs_sink_ops {
 struct pebs_bare_writer {
 	struct pebs_output meta_output;
 	bool has_meta;
+	bool has_periods, warned_of_period;
 	uint64_t offset; /* of the next run */
 	uint64_t rounds;
 	PEBS_ARRAY(struct iovec) parts; /* runs that have been noted but not written */

@@ -95,16 +95,16 @@ void pebs_ring_release(struct pebs_ring *ring)
 /* The bytes of the whole records among the @room bytes at @start. */
 static size_t whole_records(const char *start, size_t room)
 {
-	size_t whole = 0;
+	const char *at = start, *end = start + room;
 
-	while (whole < room) {
-		size_t size = record_size(start + whole);
+	while (at < end) {
+		size_t size = record_size(at);
 
-		if (!size || size > room - whole)
+		if (!size || size % sizeof(uint64_t) || size > (size_t)(end - at))
 			break;
-		whole += size;
+		at = (const char *)pebs_skip_alike((const void *)at, end - size) + size;
 	}
-	return whole;
+	return at - start;
 }
 
 static int damaged(struct pebs_ring *ring)

@@ -50,4 +50,19 @@ int pebs_ring_next(struct pebs_ring *ring, const void **records, size_t *bytes);
 /* Hands the space of all batches given so far back to the producer. */
 void pebs_ring_release(struct pebs_ring *ring);
 
+/*
+ * Passes from @record to one of the last that follow it with the same header and start before @end.
+ * That takes far fewer instructions than a walk from each to the next.
+ */
+static inline const void *pebs_skip_alike(const struct perf_event_header *record, const void *end)
+{
+	const uint64_t *at = (const uint64_t *)record, header = *at;
+	const ptrdiff_t words = record->size / sizeof(*at);
+
+	while ((const uint64_t *)end - at > 4 * words && at[words] == header &&
+	       at[2 * words] == header && at[3 * words] == header && at[4 * words] == header)
+		at += 4 * words;
+	return at;
+}
+
 #endif

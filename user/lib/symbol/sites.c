@@ -71,6 +71,22 @@ static int name_site(struct walk *walk, struct frame frame, const char *function
 	return walk->site->name ? 1 : -ENOMEM;
 }
 
+/* The library has std::string's code, so the program's DWARF does not show what that allocates. */
+static int pass_string(struct walk *walk, const char *function)
+{
+	static const char *const names[] = { "std::__cxx11::basic_string<char,",
+					     "std::__1::basic_string<char,", NULL };
+	struct pebs_type *type = &walk->sites->character;
+
+	if (walk->site->type || !walk->is_passed_on || walk->allocator != PEBS_BY_NEW ||
+	    !starts_with_any(function, names))
+		return 0;
+	*type = (struct pebs_type){ .name = pebs_intern(walk->dsos->strings, "char"), 1, 1 };
+	walk->site->type = type;
+	walk->site->is_array = true;
+	return type->name ? 0 : -ENOMEM;
+}
+
 /* These visit a frame, and return 1 if it is the site, 0 to go on, or an error. */
 static int visit_symbol(struct walk *walk, struct frame frame)
 {
@@ -88,9 +104,10 @@ static int visit_symbol(struct walk *walk, struct frame frame)
 	if (walk->takes_any ||
 	    !(is_allocator || is_runtime(frame.dso) || (symbol.name && is_standard(symbol.name))))
 		return name_site(walk, frame, symbol.name, NULL);
+	err = symbol.name ? pass_string(walk, symbol.name) : 0;
 	walk->is_passed_on &= is_allocator;
 	walk->site->is_header_assumed = true;
-	return 0;
+	return err;
 }
 
 /* Lists @scopes[0], and the calls that are inlined in it at @address, outermost first. */

@@ -5,9 +5,13 @@
 #include "symbol/lookup.h"
 #include "symbol/typed-code.h"
 
+/* Reading a function reads those callees that return a void pointer, and so on. */
+#define MAX_DEPTH 16
+
 struct known_function {
 	struct pebs_function function;
 	struct pebs_access *accesses; /* or NULL until asked for */
+	bool returns_argument;
 };
 
 static struct pebs_typed_code *code_of(struct pebs_program *program)
@@ -77,6 +81,47 @@ static void *find(const struct pebs_hash *table, uint64_t number)
 	return pebs_hash_find(table, pebs_hash_number(number), NULL, NULL);
 }
 
+static int read_function(struct pebs_typed_code *code, struct known_function *known, Dwarf_Die *die)
+{
+	int result;
+
+	code->depth++;
+	result = pebs_function_read(&known->function, &code->program, die);
+	code->depth--;
+	if (!result && pebs_catalog_is_void_pointer(known->function.returns))
+		result = pebs_flow_returns_argument(&known->function);
+	known->returns_argument = result > 0;
+	return MIN(result, 0);
+}
+
+/* *@known is NULL if no function holds @address. */
+static int get_function(struct pebs_typed_code *code, uint64_t address,
+			struct known_function **known)
+{
+	Dwarf_Die die;
+
+	*known = NULL;
+	if (!find_function(&code->program, address, &die))
+		return code->program.catalog.err;
+	*known = find(&code->functions, (uintptr_t)die.addr);
+	if (*known)
+		return 0;
+	*known = add(&code->functions, (uintptr_t)die.addr, sizeof(**known));
+	return *known ? read_function(code, *known, &die) : -ENOMEM;
+}
+
+/* A function that is being read, as in a recursion, is not yet known to. */
+static bool returns_argument(struct pebs_program *program, uint64_t address)
+{
+	struct pebs_typed_code *code = code_of(program);
+	struct known_function *known = NULL;
+
+	if (code->depth < MAX_DEPTH)
+		failing(program, get_function(code, address, &known));
+	return known && known->returns_argument &&
+	       known->function.steps.at[known->function.entry].instruction.address == address;
+}
+
 int pebs_typed_code_get(struct pebs_hash *all, struct pebs_dsos *dsos, struct pebs_dso *dso,
 			struct pebs_typed_code **code)
 {
@@ -96,6 +141,7 @@ int pebs_typed_code_get(struct pebs_hash *all, struct pebs_dsos *dsos, struct pe
 		.code = find_code,
 		.function = find_function,
 		.symbol = find_symbol,
+		.returns_argument = returns_argument,
 	};
 	(*code)->dsos = dsos;
 	(*code)->dso = dso;
@@ -125,22 +171,6 @@ static void free_code(void *item)
 void pebs_typed_code_clear(struct pebs_hash *all)
 {
 	pebs_hash_clear(all, free_code);
-}
-
-/* *@known is NULL if no function holds @address. */
-static int get_function(struct pebs_typed_code *code, uint64_t address,
-			struct known_function **known)
-{
-	Dwarf_Die die;
-
-	*known = NULL;
-	if (!find_function(&code->program, address, &die))
-		return code->program.catalog.err;
-	*known = find(&code->functions, (uintptr_t)die.addr);
-	if (*known)
-		return 0;
-	*known = add(&code->functions, (uintptr_t)die.addr, sizeof(**known));
-	return *known ? pebs_function_read(&(*known)->function, &code->program, &die) : -ENOMEM;
 }
 
 const struct pebs_access *pebs_typed_code_access(struct pebs_typed_code *code, uint64_t address)

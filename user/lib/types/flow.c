@@ -15,6 +15,7 @@ struct flow {
 	size_t followed; /* the call whose result is fresh, or none */
 	void (*visit)(struct flow *flow, size_t index, const struct pebs_state *state);
 	void *findings;
+	const struct pebs_type *argument; /* that the first points to, or NULL */
 
 	/* Before each step that is jumped to, once reached; the last is for computed jumps. */
 	struct pebs_state **states;
@@ -110,6 +111,7 @@ static int run(struct flow *flow)
 	if (!flow->states)
 		return pebs_no_memory();
 	pebs_state_init(&entry);
+	entry.regs[PEBS_RDI] = pebs_value_pointer(flow->argument, 0);
 	reach(flow, flow->function->entry, &entry);
 	for (int pass = 0; pass < MAX_PASSES && flow->has_changed && !flow->err; pass++) {
 		flow->has_changed = false;
@@ -265,4 +267,34 @@ int pebs_flow_fate(const struct pebs_function *function, uint64_t return_address
 	if (found.has_conflict || found.has_later_conflict)
 		fate->later_type = NULL;
 	return err;
+}
+
+struct exits {
+	unsigned int all, with_argument;
+};
+
+static void note_exit(struct flow *flow, size_t index, const struct pebs_state *state)
+{
+	const struct pebs_step *step = &flow->function->steps.at[index];
+	enum pebs_operation operation = step->instruction.operation;
+	bool returns = operation == PEBS_OP_RETURN;
+	struct pebs_value value = state->regs[returns ? PEBS_RAX : PEBS_RDI];
+	struct exits *exits = flow->findings;
+
+	if (!returns && ((operation != PEBS_OP_JUMP && operation != PEBS_OP_BRANCH) ||
+			 step->target < flow->function->steps.count))
+		return;
+	exits->all++;
+	exits->with_argument += (returns || step->returns_argument) &&
+				value.type == flow->argument && !value.offset && !value.stride;
+}
+
+int pebs_flow_returns_argument(const struct pebs_function *function)
+{
+	/* The argument is told from other values by a type that no program has. */
+	static const struct pebs_type mark = { .kind = PEBS_TYPE_RECORD, .name = "", .size = 1 };
+	struct exits exits = { 0 };
+	struct flow flow = { function, SIZE_MAX, note_exit, &exits, .argument = &mark };
+
+	return run(&flow) ?: exits.all && exits.all == exits.with_argument;
 }

@@ -29,4 +29,7 @@ struct pebs_fate {
 int pebs_flow_fate(const struct pebs_function *function, uint64_t return_address,
 		   struct pebs_fate *fate);
 
+/* Whether it returns its first argument on every path, as memset() does. 1, 0 or an error. */
+int pebs_flow_returns_argument(const struct pebs_function *function);
+
 #endif

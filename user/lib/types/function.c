@@ -39,6 +39,7 @@ static void describe_callee(struct pebs_program *program, struct pebs_step *step
 {
 	struct pebs_catalog *catalog = &program->catalog;
 	uint64_t address = step->instruction.number;
+	const struct pebs_type *returns;
 	Dwarf_Attribute attribute;
 	Dwarf_Die callee, object;
 
@@ -46,7 +47,10 @@ static void describe_callee(struct pebs_program *program, struct pebs_step *step
 		step->returns_argument = returns_argument(program->symbol(program, address));
 		return;
 	}
-	step->result = pebs_catalog_target(catalog, pebs_catalog_type_of(catalog, &callee));
+	returns = pebs_catalog_type_of(catalog, &callee);
+	step->result = pebs_catalog_target(catalog, returns);
+	step->returns_argument =
+		pebs_catalog_is_void_pointer(returns) && program->returns_argument(program, address);
 	if (dwarf_formref_die(dwarf_attr_integrate(&callee, DW_AT_object_pointer, &attribute),
 			      &object))
 		step->object = pebs_catalog_target(catalog, pebs_catalog_type_of(catalog, &object));

@@ -124,5 +124,6 @@ enum pebs_certainty pebs_value_spot(struct pebs_value address, struct pebs_spot 
 	if (type->is_flexible || address.stride % size)
 		return PEBS_NO_FIELD;
 	spot->offset = (address.offset % size + size) % size;
-	return address.stride ? PEBS_IN_ARRAY : PEBS_PAST_OBJECT;
+	/* A pointer to char is one into text or bytes, whichever way it is moved. */
+	return address.stride || pebs_type_is_bytes(type) ? PEBS_IN_ARRAY : PEBS_PAST_OBJECT;
 }
