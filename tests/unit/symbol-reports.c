@@ -135,22 +135,21 @@ static void numbers_are_spelled_as_by_printf(void **state)
 	free(text.at);
 }
 
-static void percentiles_are_close_in_few_buckets(void **state)
+static void percentiles_are_close(void **state)
 {
 	struct pebs_latency latency = { 0 };
 
 	(void)state;
 	for (uint64_t cycles = 100; cycles; cycles--)
 		assert_ok(pebs_latency_add(&latency, cycles));
-	assert_int_equal(pebs_latency_percentile(&latency, 50), 50);
-	assert_int_equal(pebs_latency_percentile(&latency, 99), 99);
+	assert_int_equal(pebs_latency_summarize(&latency).p50, 50);
+	assert_int_equal(pebs_latency_summarize(&latency).p99, 99);
 	for (uint64_t cycles = 101; cycles <= 100000; cycles++)
 		assert_ok(pebs_latency_add(&latency, cycles));
-	assert_in_range(pebs_latency_percentile(&latency, 99), 99000 - 99000 / 64, 99000);
-	assert_int_equal(latency.max, 100000);
-	assert_true(latency.sum == 100000.0 * 100001 / 2);
-	assert_true(latency.buckets.count < 1000);
-	free(latency.buckets.at);
+	assert_in_range(pebs_latency_summarize(&latency).p99, 99000 - 99000 / 64, 99000);
+	assert_int_equal(pebs_latency_summarize(&latency).max, 100000);
+	assert_true(pebs_latency_summarize(&latency).mean == 100001.0 / 2);
+	pebs_latency_free(&latency);
 }
 
 static void levels_come_from_numbers_or_from_bits(void **state)
@@ -260,7 +259,7 @@ int main(void)
 		recording_test(another_kernel_is_not_named_from_this_one),
 		recording_test(the_drivers_raw_data_gives_tsc_and_record),
 		recording_test(numbers_are_spelled_as_by_printf),
-		recording_test(percentiles_are_close_in_few_buckets),
+		recording_test(percentiles_are_close),
 		recording_test(levels_come_from_numbers_or_from_bits),
 		recording_test(pages_have_their_size_and_node),
 		recording_test(nodes_are_not_guessed),

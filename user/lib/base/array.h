@@ -26,4 +26,7 @@
 
 int pebs_array_grow(void *at, size_t *capacity, size_t wanted, size_t element_size);
 
+/* As malloc(), with pebs_error() set, for memory that is used all over and would miss the TLB. */
+void *pebs_table_alloc(size_t size);
+
 #endif

@@ -19,9 +19,16 @@ static inline void pebs_sum_merge(struct pebs_sum *sum, const struct pebs_sum *m
 	sum->squares += more->squares;
 }
 
+static inline struct pebs_sum pebs_sum_of(uint64_t period)
+{
+	return (struct pebs_sum){ 1, period, (double)period * (double)period };
+}
+
 static inline void pebs_sum_add(struct pebs_sum *sum, uint64_t period)
 {
-	pebs_sum_merge(sum, &(struct pebs_sum){ 1, period, (double)period * (double)period });
+	struct pebs_sum one = pebs_sum_of(period);
+
+	pebs_sum_merge(sum, &one);
 }
 
 /* From 0 to 100. Where all periods are 0, the samples count alike. */

@@ -69,11 +69,12 @@ static int locate(struct pebs_comparison *comparison, struct pebs_run_count *cou
 	uint64_t hash;
 
 	/* An address is its own name, and a JIT compiler puts one function in many places. */
-	if (!entry->cell[0].name || !entry->cell[0].within || entry->dso->key.kind == PEBS_DSO_JIT)
+	if (!entry->cell[0].name || !entry->cell[0].within ||
+	    entry->origin.dso->key.kind == PEBS_DSO_JIT)
 		return 0;
 	count->start = entry->cell[0].number;
 	count->file = count->dso;
-	if (!pebs_dso_spell_build(build, dsos, entry->dso))
+	if (!pebs_dso_spell_build(build, dsos, entry->origin.dso))
 		return 0;
 	count->build = pebs_intern(&comparison->names, build);
 	if (!count->build)
@@ -91,8 +92,8 @@ static int add_row(struct pebs_comparison *comparison, struct pebs_run_count cou
 	int err;
 
 	count.name = pebs_intern(&comparison->names, name);
-	count.dso = pebs_intern(&comparison->names, entry->dso->name);
-	count.sum = rows->sums.at[entry->index];
+	count.dso = pebs_intern(&comparison->names, entry->origin.dso->name);
+	count.sum = entry->sum;
 	count.run_period = comparison->events.at[count.event].run_period;
 	if (!count.name || !count.dso)
 		return -ENOMEM;
@@ -152,13 +153,12 @@ int pebs_comparison_add_rows(struct pebs_comparison *comparison, unsigned int si
 			return indexes[i];
 		add_known(&totals->events, events_behind(pebs_stream_event_attr(stream, i), &sum));
 	}
-	for (size_t i = 0; i < rows->entries.size && !err; i++) {
-		const struct pebs_row_entry *entry = rows->entries.slots[i].item;
+	for (size_t i = 0; i < rows->count && !err; i++) {
+		struct pebs_row_entry entry;
 
-		if (entry) {
-			run.event = indexes[entry->event];
-			err = add_row(comparison, run, rows, entry, decoder);
-		}
+		pebs_rows_get(rows, i, &entry);
+		run.event = indexes[entry.origin.event];
+		err = add_row(comparison, run, rows, &entry, decoder);
 	}
 	return err;
 }

@@ -16,7 +16,7 @@
 struct level {
 	const char *name;
 	struct pebs_sum sum;
-	const struct pebs_latency *latency;
+	struct pebs_latency_summary latency;
 	uint64_t steps[STEPS];
 };
 
@@ -25,27 +25,30 @@ struct span {
 	unsigned int first, count;
 };
 
-static struct level level_of(const struct pebs_rows *rows, const struct pebs_sorted_row *row)
+static struct level level_of(const struct pebs_rows *rows, size_t index)
 {
-	struct level level = {
-		.name = row->entry->cell[0].name,
-		.sum = row->sum,
-		.latency = &rows->memory.at[row->entry->index].latency,
-	};
+	struct pebs_row_entry row;
+	struct level level;
+	uint64_t below = 0;
 
-	for (size_t i = 0; i < level.latency->buckets.count; i++) {
-		const struct pebs_latency_bucket *bucket = &level.latency->buckets.at[i];
-		unsigned int step = STEPS_PER_DOUBLING * log2((double)bucket->lowest);
+	pebs_rows_get(rows, index, &row);
+	level.name = row.cell[0].name;
+	level.sum = row.sum;
+	level.latency = pebs_latency_summarize(row.latency);
+	for (unsigned int step = 0; step < STEPS; step++) {
+		uint64_t next = ceil(exp2((step + 1.0) / STEPS_PER_DOUBLING));
+		uint64_t last = step + 1 < STEPS ? next - 1 : UINT64_MAX;
 
-		level.steps[MIN(step, STEPS - 1)] += bucket->count;
+		level.steps[step] = pebs_latency_up_to(row.latency, last) - below;
+		below += level.steps[step];
 	}
 	return level;
 }
 
 static int fastest_first(const void *left, const void *right)
 {
-	double a = pebs_latency_mean(((const struct level *)left)->latency);
-	double b = pebs_latency_mean(((const struct level *)right)->latency);
+	double a = ((const struct level *)left)->latency.mean;
+	double b = ((const struct level *)right)->latency.mean;
 
 	return (a > b) - (a < b);
 }
@@ -85,7 +88,7 @@ static void write_ticks(FILE *out, struct span span)
 static void write_level(const struct pebs_view *view, const struct level *level,
 			const struct pebs_sum *total, struct span span)
 {
-	const struct pebs_latency *latency = level->latency;
+	const struct pebs_latency_summary *latency = &level->latency;
 	FILE *out = view->out;
 	uint64_t fullest = 1;
 
@@ -99,9 +102,9 @@ static void write_level(const struct pebs_view *view, const struct level *level,
 		fputs("<td><td><td><td><td>\n", out);
 		return;
 	}
-	fprintf(out, "<td>%.1f", pebs_latency_mean(latency));
-	pebs_html_count_cell(out, pebs_latency_percentile(latency, 50));
-	pebs_html_count_cell(out, pebs_latency_percentile(latency, 99));
+	fprintf(out, "<td>%.1f", latency->mean);
+	pebs_html_count_cell(out, latency->p50);
+	pebs_html_count_cell(out, latency->p99);
 	pebs_html_count_cell(out, latency->max);
 	fputs("<td class=\"spread\">", out);
 	pebs_html_chart(out, span.count);
@@ -127,9 +130,9 @@ int pebs_html_levels(const struct pebs_view *view, const struct pebs_rows *rows)
 	if (pebs_rows_sort(rows, &sorted))
 		return -ENOMEM;
 	for (size_t i = 0; i < sorted.count; i++) {
-		pebs_sum_merge(&total, &sorted.at[i].sum);
+		pebs_sum_merge(&total, &pebs_rows_at(rows, sorted.at[i].index)->sum);
 		if (count < MAX_LEVELS)
-			levels[count++] = level_of(rows, &sorted.at[i]);
+			levels[count++] = level_of(rows, sorted.at[i].index);
 	}
 	free(sorted.at);
 	qsort(levels, count, sizeof(*levels), fastest_first);

@@ -31,6 +31,20 @@ static bool is_uneven(const struct pebs_sum *sum)
 	return sum->squares > if_even * (1 + 1e-8);
 }
 
+static size_t count_rows(const struct pebs_rows *rows, const struct cursor *cursor,
+			 unsigned int event)
+{
+	struct pebs_row_entry entry;
+	size_t end = cursor->next;
+
+	for (; end < cursor->sorted.count; end++) {
+		pebs_rows_get(rows, cursor->sorted.at[end].index, &entry);
+		if (entry.origin.event != event)
+			break;
+	}
+	return end - cursor->next;
+}
+
 static void write_table(const struct pebs_view *view, enum pebs_profile_kind kind,
 			struct cursor *cursor, unsigned int event)
 {
@@ -50,9 +64,8 @@ static void write_table(const struct pebs_view *view, enum pebs_profile_kind kin
 	if (kind == PEBS_BY_SYMBOL)
 		table.max_rows = MAX(view->detail->functions / nr_events, MIN_ROWS);
 	table.with_periods = is_uneven(&table.total);
-	for (; cursor->next < cursor->sorted.count && table.at[table.count].entry->event == event;
-	     cursor->next++)
-		table.count++;
+	table.count = count_rows(&profile->rows, cursor, event);
+	cursor->next += table.count;
 	pebs_table_write(view, &table);
 }
 

@@ -12,16 +12,15 @@ static bool has_files(const struct pebs_table *table)
 	return table->rows->keys.any & PEBS_KEY_IS_SYMBOL;
 }
 
-static const struct pebs_latency *latency_of(const struct pebs_table *table,
-					     const struct pebs_sorted_row *row)
+static const struct pebs_packed_row *row_at(const struct pebs_table *table, size_t place)
 {
-	return &table->rows->memory.at[row->entry->index].latency;
+	return pebs_rows_at(table->rows, table->at[place].index);
 }
 
 static bool has_latency(const struct pebs_table *table)
 {
 	for (size_t i = 0; i < table->count && table->rows->has_latency; i++)
-		if (latency_of(table, &table->at[i])->count)
+		if (pebs_latency_up_to(&row_at(table, i)->latency, UINT64_MAX))
 			return true;
 	return false;
 }
@@ -41,22 +40,24 @@ static void begin_row(const struct pebs_view *view, const struct pebs_table *tab
 }
 
 static void write_row(const struct pebs_view *view, const struct pebs_table *table,
-		      const struct pebs_sorted_row *row, bool with_latency)
+		      const struct pebs_row_entry *row, bool with_latency)
 {
 	const struct pebs_key *key = table->rows->keys.at[0];
 	char text[PEBS_CELL_TEXT];
 
-	begin_row(view, table, row->entry->index);
+	begin_row(view, table, row->index);
 	pebs_html_share_cell(view->out, pebs_sum_percent(&row->sum, &table->total),
-			     pebs_sum_percent(&table->at->sum, &table->total));
+			     pebs_sum_percent(&row_at(table, 0)->sum, &table->total));
 	pebs_html_count_cell(view->out, row->sum.samples);
-	pebs_html_name_cell(view, "name", pebs_keys_spell(text, key, row->entry->cell, NULL));
+	pebs_html_name_cell(view, "name", pebs_keys_spell(text, key, row->cell, NULL));
 	if (has_files(table))
-		pebs_html_name_cell(view, "file", row->entry->dso->name);
+		pebs_html_name_cell(view, "file", row->origin.dso->name);
 	if (with_latency) {
+		struct pebs_latency_summary latency = pebs_latency_summarize(row->latency);
+
 		fputs("<td class=\"whole\">", view->out);
-		if (latency_of(table, row)->count)
-			fprintf(view->out, "%.1f", pebs_latency_mean(latency_of(table, row)));
+		if (latency.count)
+			fprintf(view->out, "%.1f", latency.mean);
 	}
 	fputc('\n', view->out);
 }
@@ -89,16 +90,18 @@ void pebs_table_write(const struct pebs_view *view, const struct pebs_table *tab
 	fputs("<div>", view->out);
 	pebs_html_table(view->out, table->class, columns);
 	for (size_t i = 0; i < table->count && !ferror(view->out); i++) {
-		const struct pebs_sorted_row *row = &table->at[i];
-		bool is_unnamed = has_files(table) && !row->entry->cell[0].name;
+		struct pebs_row_entry row;
+		bool is_unnamed;
 
+		pebs_rows_get(table->rows, table->at[i].index, &row);
+		is_unnamed = has_files(table) && !row.cell[0].name;
 		if (shown == table->max_rows || (is_unnamed && unnamed++ >= table->max_unnamed)) {
-			pebs_sum_merge(&rest, &row->sum);
+			pebs_sum_merge(&rest, &row.sum);
 			unnamed_left += is_unnamed;
 			continue;
 		}
 		pebs_html_before_row(view->out, shown++);
-		write_row(view, table, row, with_latency);
+		write_row(view, table, &row, with_latency);
 	}
 	pebs_html_table_end(view->out, shown);
 	if (rest.samples)
@@ -117,7 +120,7 @@ int pebs_table_write_top(const struct pebs_view *view, const struct pebs_rows *r
 	table.count = sorted.count;
 	table.max_rows = table.max_unnamed = TOP_ROWS;
 	for (size_t i = 0; i < sorted.count; i++)
-		pebs_sum_merge(&table.total, &sorted.at[i].sum);
+		pebs_sum_merge(&table.total, &row_at(&table, i)->sum);
 	if (sorted.count)
 		pebs_table_write(view, &table);
 	free(sorted.at);

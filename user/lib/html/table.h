@@ -5,7 +5,7 @@
 
 #include "html/slices.h"
 #include "html/view.h"
-#include "report/rows.h"
+#include "report/order.h"
 
 /* A row's name is its first key. */
 struct pebs_table {

@@ -10,6 +10,11 @@
 	(PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK | \
 	 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
+#define RUN_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
+#define PLAIN_FIELDS                                                                         \
+	(RUN_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR |           \
+	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC | \
+	 PAGE_FIELDS)
 #define PAGE_FIELDS (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
 
 static uint64_t default_period(const struct perf_event_attr *attr)
@@ -86,6 +91,7 @@ void pebs_layout_init(struct pebs_layout *layout, const struct perf_event_attr *
 	layout->cpu = place(layout, PERF_SAMPLE_CPU);
 	layout->period = place(layout, PERF_SAMPLE_PERIOD);
 	place_tail(layout);
+	layout->is_plain = !(layout->fields & ~PLAIN_FIELDS);
 }
 
 static bool both_have(const struct perf_event_attr *a, const struct perf_event_attr *b,
@@ -277,13 +283,13 @@ void pebs_sample_from_run(const struct pebs_layout *layout, const struct simple_
 {
 	*sample = (struct pebs_sample){
 		.size = sizeof(*sample),
-		.fields = PERF_SAMPLE_IP | (layout->fields & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME)),
+		.fields = PERF_SAMPLE_IP | (layout->fields & RUN_FIELDS),
 		.ip = run->ip[index],
 		.pid = run->pid,
 		.tid = run->tid,
 		.time = run->time,
 		.misc = pebs_ip_mode(run->ip[index]),
-		.period = layout->default_period,
+		.period = run->period ?: layout->default_period,
 	};
 	if (run->cpu != PEBS_UNKNOWN_CPU) {
 		sample->fields |= PERF_SAMPLE_CPU;

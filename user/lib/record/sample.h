@@ -18,6 +18,7 @@ struct pebs_layout {
 	uint16_t trailer_size; /* of other records */
 	uint16_t trailer_id;   /* where they keep the id, in bytes before their end */
 	bool fixed;	       /* no field varies in size, so min_size is all that a sample needs */
+	bool is_plain;	       /* there are no fields but the above */
 	bool needs_walk;       /* one of the above comes after a field of varying size */
 };
 
@@ -37,6 +38,34 @@ static inline uint64_t pebs_sample_word(const struct perf_event_header *record, 
 	return offset ? *(const uint64_t *)((const char *)record + offset) : 0;
 }
 
+static inline uint64_t pebs_sample_period(const struct pebs_layout *layout,
+					  const struct perf_event_header *record)
+{
+	return layout->period ? pebs_sample_word(record, layout->period) : layout->default_period;
+}
+
+/* pebs_sample_peek() for a sample of at least min_size that needs no walk. */
+static inline void pebs_sample_pick(const struct pebs_layout *layout,
+				    const struct perf_event_header *record,
+				    struct pebs_sample *sample)
+{
+	uint64_t task = pebs_sample_word(record, layout->task);
+
+	sample->fields = layout->fields;
+	sample->misc = record->misc;
+	sample->ip = pebs_sample_word(record, layout->ip);
+	sample->pid = (uint32_t)task;
+	sample->tid = task >> 32;
+	sample->time = pebs_sample_word(record, layout->time);
+	sample->cpu = (uint32_t)pebs_sample_word(record, layout->cpu);
+	sample->period = pebs_sample_period(layout, record);
+	sample->addr = pebs_sample_word(record, layout->addr);
+	sample->weight = pebs_sample_word(record, layout->weight) & layout->weight_mask;
+	sample->data_src = pebs_sample_word(record, layout->data_src);
+	sample->phys_addr = pebs_sample_word(record, layout->phys_addr);
+	sample->data_page_size = pebs_sample_word(record, layout->data_page_size);
+}
+
 /*
  * Fills the members from @fields to @data_src, @phys_addr and @data_page_size. The others, @event
  * too, become undefined.
@@ -45,26 +74,9 @@ static inline int pebs_sample_peek(const struct pebs_layout *layout,
 				   const struct perf_event_header *record,
 				   struct pebs_sample *sample)
 {
-	uint64_t task;
-
 	if (unlikely(layout->needs_walk || record->size < layout->min_size))
 		return pebs_sample_decode(layout->attr, record, sample);
-
-	task = pebs_sample_word(record, layout->task);
-	sample->fields = layout->fields;
-	sample->misc = record->misc;
-	sample->ip = pebs_sample_word(record, layout->ip);
-	sample->pid = (uint32_t)task;
-	sample->tid = task >> 32;
-	sample->time = pebs_sample_word(record, layout->time);
-	sample->cpu = (uint32_t)pebs_sample_word(record, layout->cpu);
-	sample->period =
-		layout->period ? pebs_sample_word(record, layout->period) : layout->default_period;
-	sample->addr = pebs_sample_word(record, layout->addr);
-	sample->weight = pebs_sample_word(record, layout->weight) & layout->weight_mask;
-	sample->data_src = pebs_sample_word(record, layout->data_src);
-	sample->phys_addr = pebs_sample_word(record, layout->phys_addr);
-	sample->data_page_size = pebs_sample_word(record, layout->data_page_size);
+	pebs_sample_pick(layout, record, sample);
 	return 0;
 }
 

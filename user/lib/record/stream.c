@@ -32,6 +32,32 @@ const struct pebs_stream_event *pebs_stream_side_event(const struct pebs_stream 
 	return pebs_stream_find_id(stream, id) ?: first;
 }
 
+/* Fills all of @sample. A memset() of this size would be a string instruction, slow to start. */
+static inline void pick_plain(const struct pebs_stream_event *event,
+			      const struct perf_event_header *record, struct pebs_sample *sample)
+{
+	const struct pebs_layout *layout = &event->layout;
+	uint64_t weights = pebs_sample_word(record, layout->weight) & ~layout->weight_mask;
+	const size_t step = 16;
+
+#pragma GCC unroll 16
+	for (size_t at = offsetof(struct pebs_sample, stream_id); at < sizeof(*sample); at += step)
+		memset((char *)sample + at, 0, MIN(step, sizeof(*sample) - at));
+	pebs_sample_pick(layout, record, sample);
+	sample->event = event->index;
+	sample->id = pebs_sample_word(record, layout->id);
+	sample->weight2 = weights >> 32;
+	sample->weight3 = weights >> 48;
+}
+
+static inline bool is_plain(const struct pebs_stream_event *event,
+			    const struct perf_event_header *record,
+			    const struct pebs_sample *sample)
+{
+	return event && event->layout.is_plain && record->size >= event->layout.min_size &&
+	       sample->size == sizeof(*sample);
+}
+
 int pebs_stream_sample(const struct pebs_stream *stream, const struct perf_event_header *record,
 		       struct pebs_sample *sample)
 {
@@ -40,6 +66,10 @@ int pebs_stream_sample(const struct pebs_stream *stream, const struct perf_event
 
 	if (!event)
 		return pebs_fail(-EBADMSG, "a sample belongs to no known event");
+	if (record->type == PERF_RECORD_SAMPLE && is_plain(event, record, sample)) {
+		pick_plain(event, record, sample);
+		return 0;
+	}
 	err = pebs_sample_parse(&event->attr, record, sample);
 	if (!err)
 		sample->event = event->index;
@@ -89,7 +119,8 @@ static int next_in_batch(struct pebs_stream *stream, struct pebs_sample *sample)
 	return 0;
 }
 
-int pebs_stream_next(struct pebs_stream *stream, struct pebs_sample *sample)
+static __attribute__((noinline)) int next_of_any_kind(struct pebs_stream *stream,
+						      struct pebs_sample *sample)
 {
 	for (;;) {
 		int result = next_in_batch(stream, sample);
@@ -106,6 +137,21 @@ int pebs_stream_next(struct pebs_stream *stream, struct pebs_sample *sample)
 			stream->batch_end = stream->next + bytes;
 		}
 	}
+}
+
+int pebs_stream_next(struct pebs_stream *stream, struct pebs_sample *sample)
+{
+	const struct perf_event_header *record = (const void *)stream->next;
+	const struct pebs_stream_event *event;
+
+	if (unlikely(stream->next == stream->batch_end || record->type != PERF_RECORD_SAMPLE))
+		return next_of_any_kind(stream, sample);
+	event = pebs_stream_event_of(stream, record);
+	if (unlikely(!is_plain(event, record, sample)))
+		return next_of_any_kind(stream, sample);
+	stream->next += record->size;
+	pick_plain(event, record, sample);
+	return 1;
 }
 
 double pebs_stream_progress(const struct pebs_stream *stream)

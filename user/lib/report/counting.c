@@ -22,7 +22,7 @@ static int count_branches(struct pebs_histogram *histogram, struct pebs_named_sa
 	for (size_t i = 0; result >= 0 && i < sample.nr_branches; i++)
 		result =
 			pebs_stack_name_branch(histogram->decoder, &sample.branches[i], named.place, &branch) ?:
-				pebs_rows_add(&histogram->rows, &named);
+				pebs_rows_add_later(&histogram->rows, &named);
 	return result;
 }
 
@@ -98,6 +98,8 @@ int pebs_counting_add(void *context, const struct pebs_named_sample *named)
 
 	if (rows->keys.any & PEBS_KEY_OF_BRANCH)
 		return count_branches(histogram, *named);
+	if (!histogram->callees.list && !rows->keeps_ranks)
+		return pebs_rows_add_later(rows, named);
 	row = histogram->callees.list ? count_caller(histogram, named, &first) :
 					pebs_rows_add(rows, named);
 	if (row < 0)

@@ -6,7 +6,6 @@
 #include "base/abi.h"
 #include "report/counting.h"
 #include "report/needs.h"
-#include "report/shortcuts.h"
 
 #define RANK_FLAGS  (PEBS_HISTOGRAM_CHILDREN | PEBS_HISTOGRAM_BY_LATENCY)
 #define KNOWN_FLAGS (PEBS_HISTOGRAM_RELATIVE | RANK_FLAGS)
@@ -35,12 +34,13 @@ int pebs_histogram_open(struct pebs_histogram **histogram, struct pebs_stream *s
 		return pebs_no_memory();
 	err = pebs_keys_parse(&made->rows.keys, keys ?: "sym");
 	made->rows.keeps_memory = made->rows.keys.any & PEBS_KEY_OF_MEMORY;
-	err = err ?: pebs_memo_init(&made->shortcuts);
 	err = err ?: open_decoder(made, stream, options);
 	if (err) {
 		pebs_histogram_close(made);
 		return err;
 	}
+	made->shortcuts.decoder = made->decoder;
+	made->shortcuts.rows = &made->rows;
 	*histogram = made;
 	return 0;
 }
@@ -61,7 +61,7 @@ int pebs_histogram_configure(struct pebs_histogram *histogram,
 		return pebs_fail(-EINVAL, "rows are ranked by children or by latency, not both");
 	if (of_branches && (ours.callers_of || (ours.flags & RANK_FLAGS)))
 		return pebs_fail(-EINVAL, "branches have no callers, children or latency");
-	if (histogram->rows.entries.count)
+	if (histogram->rows.count || histogram->shortcuts.subtotals.count)
 		return pebs_fail(-EBUSY, "a histogram is configured before it is read");
 	histogram->flags = ours.flags;
 	histogram->callees.list = ours.callers_of;
@@ -88,12 +88,13 @@ void pebs_histogram_close(struct pebs_histogram *histogram)
 		return;
 	pebs_rows_free(&histogram->rows);
 	free(histogram->sorted.at);
+	free(histogram->snapshot.at);
 	free(histogram->wholes.at);
 	free(histogram->latencies.at);
 	for (size_t i = 0; i < PEBS_MAX_KEYS; i++)
 		free(histogram->long_text[i]);
 	pebs_hash_clear(&histogram->callees.verdicts, NULL);
-	pebs_memo_free(&histogram->shortcuts);
+	pebs_shortcuts_free(&histogram->shortcuts);
 	pebs_decoder_close(histogram->decoder);
 	free(histogram);
 }
@@ -129,21 +130,42 @@ static int check_keys(struct pebs_histogram *histogram)
 										    1;
 }
 
+static struct pebs_row_sums sums_of(const struct pebs_histogram *histogram, size_t index)
+{
+	const struct pebs_rows *rows = &histogram->rows;
+	struct pebs_sum sum = pebs_rows_at(rows, index)->sum;
+
+	if (index < histogram->snapshot.count)
+		return histogram->snapshot.at[index];
+	return (struct pebs_row_sums){ sum, rows->keeps_ranks ? rows->ranks.at[index].sum : sum };
+}
+
+/* The rows of the last sort keep their sums while more is read. */
+static int take_snapshot(struct pebs_histogram *histogram)
+{
+	if (pebs_array_reserve(&histogram->snapshot, histogram->sorted.count))
+		return -ENOMEM;
+	for (size_t i = histogram->snapshot.count; i < histogram->sorted.count; i++)
+		histogram->snapshot.at[i] = sums_of(histogram, i);
+	histogram->snapshot.count = histogram->sorted.count;
+	return 0;
+}
+
 int pebs_histogram_read(struct pebs_histogram *histogram)
 {
 	const struct pebs_keys *keys = &histogram->rows.keys;
 	unsigned int uses = keys->any | (uses_stacks(histogram) ? PEBS_KEY_USES_STACK : 0);
-	int result = pebs_queue_fill(&histogram->decoder->queue);
+	int result = take_snapshot(histogram) ?: pebs_queue_fill(&histogram->decoder->queue);
 
 	if (result <= 0)
-		return result;
+		return result ?: pebs_shortcuts_settle(&histogram->shortcuts);
 	if ((keys->all & PEBS_KEY_OF_PLACE) && uses == keys->any && !histogram->rows.keeps_ranks)
-		return pebs_shortcuts_count(histogram) ?: 1;
+		return pebs_shortcuts_count(&histogram->shortcuts) ?: 1;
 	result = histogram->checked_keys ? 1 : check_keys(histogram);
 	if (result > 0)
 		result = pebs_keys_each_sample(histogram->decoder, uses, pebs_counting_add,
 					       histogram);
-	return result ?: 1;
+	return result ?: pebs_rows_flush(&histogram->rows) ?: 1;
 }
 
 static int add_up(struct pebs_histogram *histogram, struct pebs_histogram_totals *totals)
@@ -181,32 +203,37 @@ static int add_up(struct pebs_histogram *histogram, struct pebs_histogram_totals
 
 int pebs_histogram_sort(struct pebs_histogram *histogram, struct pebs_histogram_totals *totals)
 {
+	int err = pebs_shortcuts_settle(&histogram->shortcuts);
 	struct pebs_histogram_totals ours = {
 		.nr_keys = histogram->rows.keys.count,
-		.rows = histogram->rows.entries.count,
+		.rows = histogram->rows.count,
 		.lost = pebs_decoder_lost(histogram->decoder),
 		.has_latency = histogram->rows.has_latency,
 		.of_branches = !!(histogram->rows.keys.any & PEBS_KEY_OF_BRANCH),
 		.left_out = histogram->decoder->left_out,
 	};
-	int err = add_up(histogram, &ours) ?: pebs_rows_sort(&histogram->rows, &histogram->sorted);
 
+	pebs_rows_trim(&histogram->rows);
+	histogram->snapshot.count = 0;
+	err = err ?: add_up(histogram, &ours);
+	err = err ?: pebs_rows_sort(&histogram->rows, &histogram->sorted);
 	for (size_t i = 0; i < histogram->rows.keys.count; i++)
 		ours.key[i] = histogram->rows.keys.at[i]->name;
 	return err ?: pebs_copy_out(totals, &ours, sizeof(ours));
 }
 
 static void describe_memory(const struct pebs_histogram *histogram,
-			    const struct pebs_row_memory *memory, struct pebs_row *row)
+			    const struct pebs_row_entry *entry, struct pebs_row *row)
 {
-	const struct pebs_latency *latency = &memory->latency;
+	struct pebs_latency_summary latency = pebs_latency_summarize(entry->latency);
 	bool is_key = histogram->rows.keys.any & PEBS_KEY_IS_VARIABLE;
+	const struct pebs_row_origin *origin = &entry->origin;
 
-	row->holder = memory->variable && !is_key ? memory->variable : memory->mapping;
-	row->latency_mean = pebs_latency_mean(latency);
-	row->latency_p50 = pebs_latency_percentile(latency, 50);
-	row->latency_p99 = pebs_latency_percentile(latency, 99);
-	row->latency_max = latency->max;
+	row->holder = origin->variable && !is_key ? origin->variable : origin->mapping;
+	row->latency_mean = latency.mean;
+	row->latency_p50 = latency.p50;
+	row->latency_p99 = latency.p99;
+	row->latency_max = latency.max;
 }
 
 /* Gives NULL for lack of memory. */
@@ -229,44 +256,44 @@ static const char *spell(struct pebs_histogram *histogram, size_t column,
 }
 
 static void describe_sums(const struct pebs_histogram *histogram,
-			  const struct pebs_sorted_row *sorted, struct pebs_row *row)
+			  const struct pebs_row_entry *entry, struct pebs_row *row)
 {
+	struct pebs_row_sums sums = sums_of(histogram, entry->index);
 	const struct pebs_sum *whole = &histogram->whole;
 
 	if (histogram->rows.keys.any & PEBS_KEY_IS_EVENT)
-		whole = &histogram->wholes.at[sorted->entry->event];
-	row->samples = sorted->sum.samples;
-	row->period = sorted->sum.period;
-	row->percent = pebs_sum_percent(&sorted->sum, whole);
+		whole = &histogram->wholes.at[entry->origin.event];
+	row->samples = sums.sum.samples;
+	row->period = sums.sum.period;
+	row->percent = pebs_sum_percent(&sums.sum, whole);
 	if (histogram->flags & PEBS_HISTOGRAM_BY_LATENCY) {
-		row->latency_sum = sorted->rank.period;
-		row->percent = pebs_sum_percent(&sorted->rank, whole);
+		row->latency_sum = sums.rank.period;
+		row->percent = pebs_sum_percent(&sums.rank, whole);
 	} else if (histogram->flags & PEBS_HISTOGRAM_CHILDREN) {
-		row->children_samples = sorted->rank.samples;
-		row->children_period = sorted->rank.period;
-		row->children_percent = pebs_sum_percent(&sorted->rank, whole);
+		row->children_samples = sums.rank.samples;
+		row->children_period = sums.rank.period;
+		row->children_percent = pebs_sum_percent(&sums.rank, whole);
 	}
 }
 
 int pebs_histogram_row(struct pebs_histogram *histogram, uint64_t index, struct pebs_row *row)
 {
-	const struct pebs_row_entry *entry;
 	struct pebs_row ours = { 0 };
+	struct pebs_row_entry entry;
 
 	if (index >= histogram->sorted.count)
 		return 0;
-	entry = histogram->sorted.at[index].entry;
+	pebs_rows_get(&histogram->rows, histogram->sorted.at[index].index, &entry);
 	for (size_t i = 0; i < histogram->rows.keys.count; i++) {
 		const struct pebs_key *key = histogram->rows.keys.at[i];
 
-		ours.key[i] = spell(histogram, i, &entry->cell[i]);
+		ours.key[i] = spell(histogram, i, &entry.cell[i]);
 		if (!ours.key[i])
 			return pebs_no_memory();
-		ours.unnamed |= (key->flags & PEBS_KEY_IS_SYMBOL) && !entry->cell[i].name;
+		ours.unnamed |= (key->flags & PEBS_KEY_IS_SYMBOL) && !entry.cell[i].name;
 	}
-	ours.inlined = entry->inlined;
-	describe_sums(histogram, &histogram->sorted.at[index], &ours);
-	if (histogram->rows.memory.count)
-		describe_memory(histogram, &histogram->rows.memory.at[entry->index], &ours);
+	ours.inlined = entry.origin.inlined;
+	describe_sums(histogram, &entry, &ours);
+	describe_memory(histogram, &entry, &ours);
 	return pebs_copy_out(row, &ours, sizeof(ours)) ?: 1;
 }

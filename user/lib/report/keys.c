@@ -9,7 +9,7 @@
 #include "report/needs.h"
 #include "symbol/data.h"
 
-static const struct pebs_cell not_available = { .name = "N/A" };
+static const struct pebs_cell not_available = { .name = PEBS_NOT_AVAILABLE };
 static const char unknown[] = "[unknown]";
 
 static struct pebs_cell code_cell(uint64_t ip, const struct pebs_map *map,
@@ -261,6 +261,8 @@ static void spell_page_size(char text[PEBS_CELL_TEXT], const struct pebs_cell *c
 	pebs_keys_spell_page_size(text, cell->number);
 }
 
+#define NAME	       PEBS_KEY_ONLY_NAME
+#define NUMBER	       PEBS_KEY_ONLY_NUMBER
 #define OF_CODE	       (PEBS_KEY_OF_PLACE | PEBS_KEY_USES_SYMBOL)
 #define OF_MEMORY      PEBS_KEY_OF_MEMORY
 #define OF_DATA	       (OF_MEMORY | PEBS_KEY_USES_DATA)
@@ -272,33 +274,35 @@ static void spell_page_size(char text[PEBS_CELL_TEXT], const struct pebs_cell *c
 static const struct pebs_key table[] = {
 	{ "sym", 0, OF_CODE | PEBS_KEY_IS_SYMBOL, symbol_cell, spell_code },
 	{ "symoff", 0, OF_CODE | PEBS_KEY_HAS_OFFSET, symoff_cell, spell_code },
-	{ "dso", 0, PEBS_KEY_OF_PLACE, dso_cell, NULL },
+	{ "dso", 0, NAME | PEBS_KEY_OF_PLACE, dso_cell, NULL },
 	{ "line", 0, OF_CODE | PEBS_KEY_USES_LINE | PEBS_KEY_IS_LINE, line_cell, spell_code },
-	{ "event", 0, PEBS_KEY_OF_PLACE | PEBS_KEY_IS_EVENT, event_cell, NULL },
-	{ "comm", PERF_SAMPLE_TID, PEBS_KEY_USES_COMM, comm_cell, NULL },
-	{ "pid", PERF_SAMPLE_TID, 0, pid_cell, spell_id },
-	{ "tid", PERF_SAMPLE_TID, 0, tid_cell, spell_id },
-	{ "cpu", PERF_SAMPLE_CPU, 0, cpu_cell, spell_id },
+	{ "event", 0, NUMBER | PEBS_KEY_OF_PLACE | PEBS_KEY_IS_EVENT, event_cell, NULL },
+	{ "comm", PERF_SAMPLE_TID, NAME | PEBS_KEY_USES_COMM, comm_cell, NULL },
+	{ "pid", PERF_SAMPLE_TID, NUMBER, pid_cell, spell_id },
+	{ "tid", PERF_SAMPLE_TID, NUMBER, tid_cell, spell_id },
+	{ "cpu", PERF_SAMPLE_CPU, NUMBER, cpu_cell, spell_id },
 	{ "ip", 0, 0, ip_cell, spell_address },
 	{ "data", PERF_SAMPLE_ADDR, OF_DATA | PEBS_KEY_IS_VARIABLE, data_cell, spell_mapping },
-	{ "page", PERF_SAMPLE_ADDR, OF_DATA, page_cell, spell_address },
-	{ "level", PERF_SAMPLE_DATA_SRC, OF_MEMORY | PEBS_KEY_USES_LEVEL, level_cell, NULL },
-	{ "cacheline", PERF_SAMPLE_ADDR, OF_DATA, cacheline_cell, spell_address },
+	{ "page", PERF_SAMPLE_ADDR, NUMBER | OF_DATA, page_cell, spell_address },
+	{ "level", PERF_SAMPLE_DATA_SRC, NAME | OF_MEMORY | PEBS_KEY_USES_LEVEL, level_cell, NULL },
+	{ "cacheline", PERF_SAMPLE_ADDR, NUMBER | OF_DATA, cacheline_cell, spell_address },
 	{ "alloc", PERF_SAMPLE_ADDR, OF_OBJECT, alloc_cell, spell_mapping },
-	{ "type", PERF_SAMPLE_ADDR, OF_OBJECT, type_cell, NULL },
+	{ "type", PERF_SAMPLE_ADDR, NAME | OF_OBJECT, type_cell, NULL },
 	{ "field", PERF_SAMPLE_ADDR, OF_OBJECT, field_cell, spell_code },
-	{ "node", PERF_SAMPLE_PHYS_ADDR, OF_MEMORY | PEBS_KEY_USES_NODE, node_cell, spell_id },
-	{ "phys-page", PERF_SAMPLE_PHYS_ADDR, OF_MEMORY, phys_page_cell, spell_address },
-	{ "phys-addr", PERF_SAMPLE_PHYS_ADDR, OF_MEMORY, phys_addr_cell, spell_address },
-	{ "page-size", PERF_SAMPLE_DATA_PAGE_SIZE, OF_MEMORY, page_size_cell, spell_page_size },
+	{ "node", PERF_SAMPLE_PHYS_ADDR, NUMBER | OF_MEMORY | PEBS_KEY_USES_NODE, node_cell,
+	  spell_id },
+	{ "phys-page", PERF_SAMPLE_PHYS_ADDR, NUMBER | OF_MEMORY, phys_page_cell, spell_address },
+	{ "phys-addr", PERF_SAMPLE_PHYS_ADDR, NUMBER | OF_MEMORY, phys_addr_cell, spell_address },
+	{ "page-size", PERF_SAMPLE_DATA_PAGE_SIZE, NUMBER | OF_MEMORY, page_size_cell,
+	  spell_page_size },
 	{ "symbol_from", BRANCHES, OF_BRANCH_CODE, from_cell, spell_code },
 	{ "symbol_to", BRANCHES, OF_BRANCH_CODE, to_cell, spell_code },
-	{ "dso_from", BRANCHES, OF_BRANCH, dso_from_cell, NULL },
-	{ "dso_to", BRANCHES, OF_BRANCH, dso_to_cell, NULL },
+	{ "dso_from", BRANCHES, NAME | OF_BRANCH, dso_from_cell, NULL },
+	{ "dso_to", BRANCHES, NAME | OF_BRANCH, dso_to_cell, NULL },
 	{ "srcline_from", BRANCHES, OF_BRANCH_CODE | PEBS_KEY_USES_LINE, line_from_cell,
 	  spell_code },
 	{ "srcline_to", BRANCHES, OF_BRANCH_CODE | PEBS_KEY_USES_LINE, line_to_cell, spell_code },
-	{ "mispredict", BRANCHES, OF_BRANCH, mispredict_cell, NULL },
+	{ "mispredict", BRANCHES, NAME | OF_BRANCH, mispredict_cell, NULL },
 };
 
 static const struct pebs_alias aliases[] = {
@@ -349,6 +353,7 @@ int pebs_keys_parse(struct pebs_keys *keys, const char *list)
 			return result;
 		list += length;
 	} while (*list++);
+	pebs_keys_lay_out(keys);
 	return 0;
 }
 

@@ -31,6 +31,13 @@
 /* It describes one of a sample's branches, which are then counted in its place. */
 #define PEBS_KEY_OF_BRANCH (1U << 13)
 
+/* Its cells have only a name; or only a number, unless they are PEBS_NOT_AVAILABLE. */
+#define PEBS_KEY_ONLY_NAME   (1U << 17)
+#define PEBS_KEY_ONLY_NUMBER (1U << 18)
+
+#define PEBS_NOT_AVAILABLE "N/A"
+#define PEBS_MAX_KEY_WORDS (3 * PEBS_MAX_KEYS)
+
 /* The number in the cell of an inlined function. */
 #define PEBS_CELL_INLINED UINT64_MAX
 
@@ -66,6 +73,8 @@ struct pebs_keys {
 	const struct pebs_key *at[PEBS_MAX_KEYS];
 	size_t count;
 	unsigned int any, all; /* the flags that some, and that all of them have */
+	size_t nr_words;       /* that their cells pack into */
+	uint64_t name_words;   /* a bit for each of those that is a name's address, or 0 */
 };
 
 /* As perf does: "4K", "2M", or "N/A" for 0. */
@@ -76,6 +85,15 @@ int pebs_keys_parse(struct pebs_keys *keys, const char *list);
 
 /* Fails if @stream lacks what a key needs. */
 int pebs_keys_check(const struct pebs_keys *keys, const struct pebs_stream *stream);
+
+/* Packed cells sort as the cells do, word by word. */
+void pebs_keys_lay_out(struct pebs_keys *keys);
+void pebs_keys_pack(const struct pebs_keys *keys, uint64_t *word,
+		    const struct pebs_named_sample *named);
+void pebs_keys_unpack(const struct pebs_keys *keys, struct pebs_cell *cells, const uint64_t *word);
+
+/* Gives all addresses without a symbol one name. */
+void pebs_keys_merge_unnamed(const struct pebs_keys *keys, uint64_t *word);
 
 /* Looks up what the PEBS_KEY_USES_* in @uses ask for. */
 int pebs_keys_look_up(struct pebs_named_sample *named, struct pebs_decoder *decoder,

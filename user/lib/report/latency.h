@@ -5,27 +5,25 @@
 
 #include <stdint.h>
 
-#include "base/array.h"
-
-struct pebs_latency_bucket {
-	uint64_t lowest, count;
-};
-
-/* Starts out zeroed; free(latency.buckets.at) releases it. */
+/* Starts out zeroed. It holds a few latencies itself, as most rows of a large profile need. */
 struct pebs_latency {
-	uint64_t count, max;
-	double sum;
-	PEBS_ARRAY(struct pebs_latency_bucket) buckets; /* those in use, sorted */
+	uint16_t few[6];
 };
 
+/* A percentile is the lowest latency that so many do not exceed, to 7 significant bits. */
+struct pebs_latency_summary {
+	uint64_t count, p50, p99, max;
+	double mean;
+};
+
+/* @cycles is not 0. */
 int pebs_latency_add(struct pebs_latency *latency, uint64_t cycles);
 
-static inline double pebs_latency_mean(const struct pebs_latency *latency)
-{
-	return latency->count ? latency->sum / (double)latency->count : 0;
-}
+struct pebs_latency_summary pebs_latency_summarize(const struct pebs_latency *latency);
 
-/* The lowest latency that @percent of all do not exceed, to 7 significant bits. */
-uint64_t pebs_latency_percentile(const struct pebs_latency *latency, unsigned int percent);
+/* How many latencies, cut to 7 significant bits, do not exceed @cycles. */
+uint64_t pebs_latency_up_to(const struct pebs_latency *latency, uint64_t cycles);
+
+void pebs_latency_free(struct pebs_latency *latency);
 
 #endif

@@ -1,203 +1,356 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Counts samples into rows, and sorts those. */
+/* Counts samples into rows. */
 #include <stdlib.h>
 
 #include "report/rows.h"
 
-struct cells {
-	struct pebs_cell at[PEBS_MAX_KEYS];
-	size_t size; /* in bytes */
-	uint64_t hash;
+#define FIRST_ROWS  8
+#define FIRST_SLOTS 64
+/* Up to this many rows, a table is kept sparse: a probe that fails is a mispredicted branch. */
+#define SMALL_TABLE (1U << 17)
+
+/* All that counting needs of a sample. */
+struct packed_sample {
+	uint64_t hash, period, weight;
+	struct pebs_row_origin origin;
+	uint64_t word[PEBS_MAX_KEY_WORDS];
 };
 
-static bool has_cells(const void *item, const void *key)
-{
-	const struct pebs_row_entry *entry = item;
-	const struct cells *cells = key;
+struct pebs_row_queue {
+	struct packed_sample at[PEBS_LOOKAHEAD];
+	size_t count;
+};
 
-	return !memcmp(entry->cell, cells->at, cells->size);
+static uint64_t hash_words(const struct pebs_rows *rows, const uint64_t *word)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < rows->keys.nr_words; i++)
+		hash = (hash << 23 | hash >> 41) * 0xff51afd7ed558ccdULL + word[i];
+	return pebs_hash_number(hash);
 }
 
-static struct pebs_row_entry *find_row(const struct pebs_rows *rows, struct cells *cells)
+/* Never 0, and clear of any index. */
+static uint32_t tag_of(uint64_t hash)
 {
-	cells->hash = pebs_hash_bytes(cells->at, cells->size);
-	return pebs_hash_find(&rows->entries, cells->hash, has_cells, cells);
+	return (hash >> 32 | PEBS_MAX_ROWS) & -PEBS_MAX_ROWS;
 }
 
-static void merge_unnamed(const struct pebs_keys *keys, struct cells *cells)
+static uint32_t *home_of(const struct pebs_rows *rows, uint64_t hash)
 {
-	static const char others[] = "[other addresses]";
-
-	for (size_t i = 0; i < keys->count; i++)
-		if ((keys->at[i]->flags & PEBS_KEY_IS_SYMBOL) && !cells->at[i].name)
-			cells->at[i] = (struct pebs_cell){ .name = others };
+	return &rows->slots[hash & (rows->nr_slots - 1)];
 }
 
-static const char *inlined_of(const struct pebs_rows *rows, const struct pebs_named_sample *named)
+static void put_in_slot(struct pebs_rows *rows, uint64_t hash, uint32_t index)
 {
-	if (!(rows->keys.any & PEBS_KEY_IS_LINE))
-		return NULL;
-	return named->is_inlined ? named->place->symbol : named->place->inlined;
+	uint64_t at = hash;
+
+	while (*home_of(rows, at))
+		at++;
+	*home_of(rows, at) = tag_of(hash) | index;
 }
 
-static int add_row(struct pebs_rows *rows, const struct cells *cells,
-		   const struct pebs_named_sample *named)
+static size_t slots_for(size_t count)
 {
-	size_t index = rows->sums.count;
-	struct pebs_row_entry *entry;
+	return MAX(4 * MIN(count, SMALL_TABLE), count / 2 * 3);
+}
 
-	if (index == PEBS_MAX_ROWS)
+/* Makes room for one more row in the slots. The rows themselves tell where they go. */
+static int grow_slots(struct pebs_rows *rows)
+{
+	size_t nr_slots = FIRST_SLOTS;
+	uint64_t hashes[PEBS_LOOKAHEAD];
+
+	while (nr_slots <= slots_for(rows->count))
+		nr_slots *= 2;
+	pebs_rows_trim(rows);
+	rows->slots = pebs_table_alloc(nr_slots * sizeof(*rows->slots));
+	if (!rows->slots)
+		return -ENOMEM;
+	memset(rows->slots, 0, nr_slots * sizeof(*rows->slots));
+	rows->nr_slots = nr_slots;
+	for (size_t first = 0; first < rows->count; first += PEBS_LOOKAHEAD) {
+		size_t count = MIN(rows->count - first, PEBS_LOOKAHEAD);
+
+		for (size_t i = 0; i < count; i++) {
+			hashes[i] = hash_words(rows, pebs_rows_at(rows, first + i)->word);
+			__builtin_prefetch(home_of(rows, hashes[i]));
+		}
+		for (size_t i = 0; i < count; i++)
+			put_in_slot(rows, hashes[i], first + i);
+	}
+	return 0;
+}
+
+/* The first chunk starts small, since a page has many small tables. */
+static int grow_chunks(struct pebs_rows *rows)
+{
+	size_t in_chunk = rows->count % PEBS_CHUNK_ROWS, stride = pebs_rows_stride(rows);
+	size_t wanted = MIN(MAX(2 * rows->count, FIRST_ROWS), PEBS_CHUNK_ROWS);
+	char **chunk = &rows->chunks[rows->count / PEBS_CHUNK_ROWS], *larger;
+
+	if (rows->count == PEBS_MAX_ROWS)
 		return pebs_fail(-E2BIG,
 				 "the histogram has over %u rows; use fewer or coarser keys",
 				 PEBS_MAX_ROWS);
-	if (pebs_array_reserve(&rows->sums, index + 1) ||
-	    pebs_array_reserve(&rows->list, index + 1) ||
-	    (rows->keeps_ranks && pebs_array_reserve(&rows->ranks, index + 1)) ||
-	    (rows->keeps_memory && pebs_array_reserve(&rows->memory, index + 1)))
+	larger = pebs_table_alloc(wanted * stride);
+	if (!larger)
 		return -ENOMEM;
-	entry = malloc(offsetof(struct pebs_row_entry, cell) + cells->size);
-	if (!entry || pebs_hash_add(&rows->entries, cells->hash, entry)) {
-		free(entry);
+	if (in_chunk)
+		memcpy(larger, *chunk, in_chunk * stride);
+	free(*chunk);
+	*chunk = larger;
+	rows->capacity += wanted - in_chunk;
+	return 0;
+}
+
+struct numbered_origin {
+	struct pebs_row_origin origin;
+	uint32_t number;
+};
+
+static bool is_origin(const void *item, const void *origin)
+{
+	return !memcmp(item, origin, sizeof(struct pebs_row_origin));
+}
+
+static int number_origin(struct pebs_rows *rows, const struct pebs_row_origin *origin)
+{
+	uint64_t hash = pebs_hash_bytes(origin, sizeof(*origin));
+	struct numbered_origin *found =
+		pebs_hash_find(&rows->origin_numbers, hash, is_origin, origin);
+
+	if (found)
+		return found->number;
+	if (pebs_array_reserve(&rows->origins, rows->origins.count + 1))
+		return -ENOMEM;
+	found = malloc(sizeof(*found));
+	if (!found || pebs_hash_add(&rows->origin_numbers, hash, found)) {
+		free(found);
 		return pebs_no_memory();
 	}
-	entry->index = index;
-	entry->event = named->sample->event;
-	entry->dso = named->map->dso;
-	entry->inlined = inlined_of(rows, named);
-	rows->list.at[rows->count++] = entry;
-	memcpy(entry->cell, cells->at, cells->size);
-	rows->sums.at[rows->sums.count++] = (struct pebs_sum){ 0 };
-	if (rows->keeps_ranks)
-		rows->ranks.at[rows->ranks.count++] = (struct pebs_row_rank){ 0 };
-	if (rows->keeps_memory)
-		rows->memory.at[rows->memory.count++] = (struct pebs_row_memory){
-			.mapping = named->names.mapping,
-			.variable = named->names.variable,
-		};
+	*found = (struct numbered_origin){ *origin, rows->origins.count };
+	rows->origins.at[rows->origins.count++] = *origin;
+	return found->number;
+}
+
+static int add_row(struct pebs_rows *rows, const struct packed_sample *sample)
+{
+	int origin = number_origin(rows, &sample->origin), err = MIN(origin, 0);
+	struct pebs_packed_row *row;
+
+	if (!err && rows->count == rows->capacity)
+		err = grow_chunks(rows);
+	if (!err && rows->nr_slots <= slots_for(rows->count))
+		err = grow_slots(rows);
+	if (!err && rows->keeps_ranks && !pebs_array_add(&rows->ranks))
+		err = -ENOMEM;
+	if (err)
+		return err;
+	row = pebs_rows_at(rows, rows->count);
+	*row = (struct pebs_packed_row){ .origin = origin };
+	for (size_t i = 0; i < rows->keys.nr_words; i++)
+		row->word[i] = sample->word[i];
+	put_in_slot(rows, sample->hash, rows->count);
+	return rows->count++;
+}
+
+/* Gives an index, or -ENOENT. */
+static inline int find_row(const struct pebs_rows *rows, const struct packed_sample *sample)
+{
+	for (uint64_t at = sample->hash; *home_of(rows, at); at++) {
+		uint32_t index = *home_of(rows, at) ^ tag_of(sample->hash);
+		const uint64_t *word;
+		uint64_t differs = 0;
+
+		if (index >= PEBS_MAX_ROWS)
+			continue;
+		word = pebs_rows_at(rows, index)->word;
+		for (size_t i = 0; i < rows->keys.nr_words; i++)
+			differs |= word[i] ^ sample->word[i];
+		if (!differs)
+			return index;
+	}
+	return -ENOENT;
+}
+
+static int find_new_row(struct pebs_rows *rows, struct packed_sample *sample)
+{
+	int index = -ENOENT;
+
+	if (rows->max_unnamed && rows->count >= rows->max_unnamed) {
+		pebs_keys_merge_unnamed(&rows->keys, sample->word);
+		sample->hash = hash_words(rows, sample->word);
+		index = find_row(rows, sample);
+	}
+	return index < 0 ? add_row(rows, sample) : index;
+}
+
+static int revise_origin(struct pebs_rows *rows, struct pebs_packed_row *row,
+			 const struct pebs_row_origin *more)
+{
+	struct pebs_row_origin origin = rows->origins.at[row->origin];
+	int number;
+
+	origin.inlined = origin.inlined ?: more->inlined;
+	origin.mapping = origin.mapping == more->mapping ? origin.mapping : NULL;
+	origin.variable = origin.variable == more->variable ? origin.variable : NULL;
+	number = number_origin(rows, &origin);
+	if (number >= 0)
+		row->origin = number;
+	return MIN(number, 0);
+}
+
+static inline bool disagree(const char *kept, const char *name)
+{
+	return (kept != NULL) & (kept != name);
+}
+
+static inline int find_or_add_row(struct pebs_rows *rows, struct packed_sample *sample)
+{
+	const struct pebs_row_origin *origin, *more = &sample->origin;
+	int index = find_row(rows, sample);
+	struct pebs_packed_row *row;
+
+	if (unlikely(index < 0))
+		index = find_new_row(rows, sample);
+	if (index < 0 || !(rows->keeps_memory || (rows->keys.any & PEBS_KEY_IS_LINE)))
+		return index;
+	row = pebs_rows_at(rows, index);
+	origin = &rows->origins.at[row->origin];
+	if (unlikely(disagree(origin->mapping, more->mapping) |
+		     disagree(origin->variable, more->variable) |
+		     (!origin->inlined & (more->inlined != NULL))))
+		return revise_origin(rows, row, more) ?: index;
 	return index;
 }
 
-static int count_memory(struct pebs_rows *rows, struct pebs_row_memory *memory,
-			const struct pebs_named_sample *named)
+static inline int pack(struct pebs_rows *rows, struct packed_sample *sample,
+		       const struct pebs_named_sample *named)
 {
-	if (memory->mapping != named->names.mapping)
-		memory->mapping = NULL;
-	if (memory->variable != named->names.variable)
-		memory->variable = NULL;
-	if (!named->sample->weight)
-		return 0;
-	rows->has_latency = true;
-	return pebs_latency_add(&memory->latency, named->sample->weight);
+	struct pebs_row_origin *origin = &sample->origin;
+
+	pebs_keys_pack(&rows->keys, sample->word, named);
+	sample->hash = hash_words(rows, sample->word);
+	sample->period = named->sample->period;
+	sample->weight = rows->keeps_memory ? named->sample->weight : 0;
+	*origin = (struct pebs_row_origin){ .event = named->sample->event, .dso = named->map->dso };
+	if (rows->keys.any & PEBS_KEY_IS_LINE)
+		origin->inlined = named->is_inlined ? named->place->symbol : named->place->inlined;
+	if (rows->keeps_memory) {
+		origin->mapping = named->names.mapping;
+		origin->variable = named->names.variable;
+	}
+	return likely(rows->slots) ? 0 : grow_slots(rows);
 }
 
 int pebs_rows_find(struct pebs_rows *rows, const struct pebs_named_sample *named)
 {
-	struct pebs_row_entry *entry;
-	struct cells cells;
+	struct packed_sample sample;
 
-	cells.size = rows->keys.count * sizeof(cells.at[0]);
-	for (size_t i = 0; i < rows->keys.count; i++)
-		cells.at[i] = rows->keys.at[i]->cell(named);
-	entry = find_row(rows, &cells);
-	if (!entry && rows->max_unnamed && rows->sums.count >= rows->max_unnamed) {
-		merge_unnamed(&rows->keys, &cells);
-		entry = find_row(rows, &cells);
-	}
-	if (!entry)
-		return add_row(rows, &cells, named);
-	if (!entry->inlined)
-		entry->inlined = inlined_of(rows, named);
-	return entry->index;
+	return pack(rows, &sample, named) ?: find_or_add_row(rows, &sample);
+}
+
+static inline int add_sum(struct pebs_rows *rows, uint32_t index, uint32_t event,
+			  const struct pebs_sum *sum)
+{
+	while (unlikely(rows->event_sums.count <= event))
+		if (!pebs_array_add(&rows->event_sums))
+			return -ENOMEM;
+	pebs_sum_merge(&pebs_rows_at(rows, index)->sum, sum);
+	pebs_sum_merge(&rows->event_sums.at[event], sum);
+	return 0;
+}
+
+int pebs_rows_add_sum(struct pebs_rows *rows, uint32_t index, uint32_t event,
+		      const struct pebs_sum *sum)
+{
+	return add_sum(rows, index, event, sum);
+}
+
+static inline int count(struct pebs_rows *rows, struct packed_sample *sample)
+{
+	struct pebs_sum sum = pebs_sum_of(sample->period);
+	int index = find_or_add_row(rows, sample);
+	int err = index < 0 ? index : add_sum(rows, index, sample->origin.event, &sum);
+
+	rows->nr_added++;
+	if (err || !sample->weight)
+		return err ?: index;
+	rows->has_latency = true;
+	return pebs_latency_add(&pebs_rows_at(rows, index)->latency, sample->weight) ?: index;
 }
 
 int pebs_rows_add(struct pebs_rows *rows, const struct pebs_named_sample *named)
 {
-	int index = pebs_rows_find(rows, named);
+	struct packed_sample sample;
 
-	if (index < 0)
-		return index;
-	while (rows->event_sums.count <= named->sample->event)
-		if (!pebs_array_add(&rows->event_sums))
-			return -ENOMEM;
-	rows->nr_added++;
-	pebs_rows_add_to(rows, index, named->sample->event, named->sample->period);
-	if (!rows->keeps_memory)
-		return index;
-	return count_memory(rows, &rows->memory.at[index], named) ?: index;
+	return pack(rows, &sample, named) ?: count(rows, &sample);
+}
+
+/* The slots were asked for as the samples came. They tell which rows to ask for. */
+int pebs_rows_flush(struct pebs_rows *rows)
+{
+	struct pebs_row_queue *queue = rows->queue;
+	size_t waiting = queue ? queue->count : 0;
+	int result = 0;
+
+	for (size_t i = 0; i < waiting && rows->count; i++) {
+		uint32_t index = *home_of(rows, queue->at[i].hash) % PEBS_MAX_ROWS;
+		const char *row = (const char *)pebs_rows_at(rows, index);
+
+		__builtin_prefetch(row);
+		__builtin_prefetch(row + pebs_rows_stride(rows) - 1);
+	}
+	for (size_t i = 0; i < waiting && result >= 0; i++)
+		result = count(rows, &queue->at[i]);
+	if (queue)
+		queue->count = 0;
+	return MIN(result, 0);
+}
+
+int pebs_rows_add_later(struct pebs_rows *rows, const struct pebs_named_sample *named)
+{
+	struct packed_sample *sample;
+
+	rows->queue = rows->queue ?: calloc(1, sizeof(*rows->queue));
+	if (!rows->queue)
+		return pebs_no_memory();
+	sample = &rows->queue->at[rows->queue->count];
+	if (pack(rows, sample, named))
+		return -ENOMEM;
+	__builtin_prefetch(home_of(rows, sample->hash));
+	return ++rows->queue->count == PEBS_LOOKAHEAD ? pebs_rows_flush(rows) : 0;
 }
 
 void pebs_rows_get(const struct pebs_rows *rows, size_t index, struct pebs_row_entry *entry)
 {
-	memcpy(entry, rows->list.at[index],
-	       offsetof(struct pebs_row_entry, cell) + rows->keys.count * sizeof(entry->cell[0]));
-	entry->sum = rows->sums.at[index];
+	const struct pebs_packed_row *row = pebs_rows_at(rows, index);
+
+	entry->index = index;
+	entry->origin = rows->origins.at[row->origin];
+	entry->sum = row->sum;
+	entry->latency = &row->latency;
+	pebs_keys_unpack(&rows->keys, entry->cell, row->word);
 }
 
-unsigned int pebs_rows_events(const struct pebs_rows *rows)
+void pebs_rows_trim(struct pebs_rows *rows)
 {
-	unsigned int count = 0;
-
-	for (size_t i = 0; i < rows->event_sums.count; i++)
-		count += rows->event_sums.at[i].samples > 0;
-	return count;
-}
-
-/* Names come before bare numbers. */
-static int compare_names(const char *a, const char *b)
-{
-	return a && b && a != b ? strcmp(a, b) : !a - !b;
-}
-
-static int compare_rows(const void *a, const void *b, void *context)
-{
-	const struct pebs_sorted_row *x = a, *y = b;
-	const struct pebs_keys *keys = context;
-	int order = 0;
-
-	if (keys->any & PEBS_KEY_IS_EVENT)
-		order = pebs_compare_numbers(x->entry->event, y->entry->event);
-	order = order ?: pebs_sum_compare(&x->rank, &y->rank);
-	order = order ?: pebs_sum_compare(&x->sum, &y->sum);
-	for (size_t i = 0; !order && i < keys->count; i++) {
-		const struct pebs_cell *left = &x->entry->cell[i], *right = &y->entry->cell[i];
-
-		order = compare_names(left->name, right->name);
-		order = order ?: compare_names(left->within, right->within);
-		order = order ?: pebs_compare_numbers(left->number, right->number);
-	}
-	return order;
-}
-
-int pebs_rows_sort(const struct pebs_rows *rows, struct pebs_sorted_rows *sorted)
-{
-	sorted->count = 0;
-	if (pebs_array_reserve(sorted, rows->entries.count))
-		return -ENOMEM;
-	for (size_t i = 0; sorted->count < rows->entries.count; i++) {
-		const struct pebs_row_entry *entry = rows->entries.slots[i].item;
-		struct pebs_sorted_row *row = &sorted->at[sorted->count];
-
-		if (!entry)
-			continue;
-		row->entry = entry;
-		row->sum = rows->sums.at[entry->index];
-		row->rank = rows->keeps_ranks ? rows->ranks.at[entry->index].sum : row->sum;
-		sorted->count++;
-	}
-	if (sorted->count)
-		qsort_r(sorted->at, sorted->count, sizeof(*sorted->at), compare_rows,
-			(void *)&rows->keys);
-	return 0;
+	free(rows->slots);
+	rows->slots = NULL;
+	rows->nr_slots = 0;
 }
 
 void pebs_rows_free(struct pebs_rows *rows)
 {
-	for (size_t i = 0; i < rows->memory.count; i++)
-		free(rows->memory.at[i].latency.buckets.at);
-	free(rows->memory.at);
-	free(rows->list.at);
-	free(rows->sums.at);
+	for (size_t i = 0; rows->has_latency && i < rows->count; i++)
+		pebs_latency_free(&pebs_rows_at(rows, i)->latency);
+	for (size_t i = 0; i < ARRAY_SIZE(rows->chunks); i++)
+		free(rows->chunks[i]);
+	free(rows->slots);
+	free(rows->origins.at);
+	pebs_hash_clear(&rows->origin_numbers, free);
+	free(rows->queue);
 	free(rows->ranks.at);
 	free(rows->event_sums.at);
-	pebs_hash_clear(&rows->entries, free);
 }

@@ -1,173 +1,243 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The fast way to count: from a sample's event, DSO and offset straight to its row. */
+/* Goes from a sample's event, DSO and offset straight to a subtotal. */
 #include <stdlib.h>
 
 #include "report/shortcuts.h"
+#include "symbol/kernel.h"
 
 #define EVENT_SHIFT 20
+/* An owner without a DSO, whose numbers start at 1: its addresses are an event and a row. */
+#define OF_ROW BIT(EVENT_SHIFT)
 
 _Static_assert(PEBS_MAX_DSOS < BIT(EVENT_SHIFT) && PEBS_STREAM_MAX_EVENTS <= BIT(32 - EVENT_SHIFT),
 	       "a DSO and an event must fit in the owner of a shortcut");
 
-/* A sample of the decoder's task, on its way to a shortcut. */
+/* A sample of the decoder's task, on its way to a subtotal. */
 struct lookup {
-	uint64_t offset, ip, period;
+	const struct pebs_map *map;
+	uint64_t offset, period;
 	uint32_t owner;
-	uint16_t misc;
 };
 
-struct lookups {
-	struct lookup at[PEBS_LOOKAHEAD];
-	size_t count;
-};
-
-static int add_shortcut(struct pebs_histogram *histogram, const struct lookup *lookup)
+static int find_row(struct pebs_shortcuts *shortcuts, const struct pebs_map *map, uint64_t ip,
+		    uint32_t event)
 {
-	const struct pebs_task *task = histogram->decoder->task;
-	struct pebs_sample sample = {
-		.event = lookup->owner >> EVENT_SHIFT,
-		.ip = lookup->ip,
-		.pid = task->pid,
-		.tid = task->tid,
-		.misc = lookup->misc,
-		.period = lookup->period,
-	};
 	struct pebs_named_sample named;
-	int row =
-		pebs_keys_look_up(&named, histogram->decoder, &sample, histogram->rows.keys.any) ?:
-			pebs_rows_add(&histogram->rows, &named);
+	struct pebs_sample sample;
 
-	if (row < 0)
-		return row;
-	if (pebs_memo_is_full(&histogram->shortcuts))
-		pebs_memo_forget(&histogram->shortcuts);
-	return pebs_memo_add(&histogram->shortcuts, lookup->owner, lookup->offset, row);
+	sample.event = event;
+	sample.ip = ip;
+	sample.period = 0;
+	named.sample = &sample;
+	named.map = map;
+	named.is_inlined = false;
+	if (shortcuts->rows->keys.any & PEBS_KEY_USES_SYMBOL) {
+		named.place = pebs_decoder_place(shortcuts->decoder, map, ip);
+		if (!named.place)
+			return -ENOMEM;
+	}
+	return pebs_rows_find(shortcuts->rows, &named);
 }
 
-static int finish_lookups(struct pebs_histogram *histogram, struct lookups *lookups)
+int pebs_shortcuts_settle(struct pebs_shortcuts *shortcuts)
 {
-	const struct lookup *end = lookups->at + lookups->count;
+	for (size_t i = 0; i < shortcuts->unnamed.count; i++) {
+		const struct pebs_unnamed *unnamed = &shortcuts->unnamed.at[i];
+		struct pebs_subtotal *subtotal = &shortcuts->subtotals.at[unnamed->subtotal];
+		int row = find_row(shortcuts, &unnamed->map, unnamed->ip, subtotal->event);
 
-	lookups->count = 0;
-	for (const struct lookup *lookup = lookups->at; lookup != end; lookup++) {
-		const struct pebs_memo_slot *slot =
-			pebs_memo_slot(&histogram->shortcuts, lookup->owner, lookup->offset);
+		if (row < 0)
+			return row;
+		subtotal->row = row;
+	}
+	shortcuts->unnamed.count = 0;
+	for (size_t i = 0; i < shortcuts->subtotals.count; i++) {
+		struct pebs_subtotal *subtotal = &shortcuts->subtotals.at[i];
 
-		if (likely(slot->owner)) {
-			pebs_rows_add_to(&histogram->rows, slot->value,
-					 lookup->owner >> EVENT_SHIFT, lookup->period);
-		} else {
-			int err = add_shortcut(histogram, lookup);
-
-			if (err)
-				return err;
-		}
+		if (pebs_rows_add_sum(shortcuts->rows, subtotal->row, subtotal->event,
+				      &subtotal->sum))
+			return -ENOMEM;
+		subtotal->sum = (struct pebs_sum){ 0 };
 	}
 	return 0;
 }
 
-static inline int start_lookup(struct pebs_histogram *histogram, struct lookups *lookups,
-			       struct lookup lookup)
+/* These give the index of a subtotal, or an error. */
+
+static int add_subtotal(struct pebs_shortcuts *shortcuts, uint32_t row, uint32_t event)
 {
-	pebs_memo_prefetch(&histogram->shortcuts, lookup.owner, lookup.offset);
-	lookups->at[lookups->count++] = lookup;
-	return lookups->count == PEBS_LOOKAHEAD ? finish_lookups(histogram, lookups) : 0;
+	if (pebs_array_reserve(&shortcuts->subtotals, shortcuts->subtotals.count + 1))
+		return -ENOMEM;
+	shortcuts->subtotals.at[shortcuts->subtotals.count] =
+		(struct pebs_subtotal){ .row = row, .event = event };
+	return shortcuts->subtotals.count++;
 }
 
-static inline int enter_task(struct pebs_histogram *histogram, struct lookups *lookups,
-			     uint32_t pid, uint32_t tid)
+/* The addresses of a row share one, which keeps the subtotals few enough for the cache. */
+static int name_now(struct pebs_shortcuts *shortcuts, const struct pebs_map *map, uint64_t ip,
+		    uint32_t event)
 {
-	if (likely(pebs_decoder_is_in(histogram->decoder, pid, tid)))
-		return 0;
-	return finish_lookups(histogram, lookups) ?:
-						    pebs_decoder_enter(histogram->decoder, pid, tid);
+	int row = find_row(shortcuts, map, ip, event), subtotal;
+	uint64_t address = (uint64_t)event << 32 | (uint32_t)row;
+	const struct pebs_memo_slot *slot;
+
+	if (row < 0)
+		return row;
+	slot = pebs_memo_slot(&shortcuts->memo, OF_ROW, address);
+	if (slot->owner)
+		return slot->value;
+	subtotal = add_subtotal(shortcuts, row, event);
+	return subtotal < 0						  ? subtotal :
+	       pebs_memo_add(&shortcuts->memo, OF_ROW, address, subtotal) ?:
+									    subtotal;
 }
 
-static int count_run(struct pebs_histogram *histogram, struct lookups *lookups,
-		     const struct simple_pebs_ips *run)
+/* The kernel takes as long to print its symbols as we do to count millions of samples. */
+static int name_later(struct pebs_shortcuts *shortcuts, const struct pebs_map *map, uint64_t ip,
+		      uint32_t event)
 {
-	uint64_t period = histogram->decoder->stream->events.at[0]->layout.default_period;
-	int err = enter_task(histogram, lookups, run->pid, run->tid);
+	int subtotal = pebs_array_reserve(&shortcuts->unnamed, shortcuts->unnamed.count + 1) ?:
+			       add_subtotal(shortcuts, 0, event);
 
-	for (size_t i = 0, count = pebs_ips_count(run); !err && i < count; i++) {
-		uint64_t ip = run->ip[i];
-		uint16_t misc = pebs_ip_mode(ip);
-		const struct pebs_map *map = pebs_decoder_map(histogram->decoder, ip, misc);
+	if (subtotal >= 0)
+		shortcuts->unnamed.at[shortcuts->unnamed.count++] =
+			(struct pebs_unnamed){ *map, ip, subtotal };
+	return subtotal;
+}
 
-		err = start_lookup(
-			histogram, lookups,
-			(struct lookup){ ip + map->to_offset, ip, period, map->dso->number, misc });
+static int add_shortcut(struct pebs_shortcuts *shortcuts, const struct lookup *lookup)
+{
+	const struct pebs_map *map = lookup->map;
+	uint64_t ip = lookup->offset - map->to_offset;
+	uint32_t event = lookup->owner >> EVENT_SHIFT;
+	int subtotal;
+
+	if (pebs_memo_is_full(&shortcuts->memo)) {
+		int err = pebs_shortcuts_settle(shortcuts);
+
+		if (err)
+			return err;
+		pebs_memo_forget(&shortcuts->memo);
+		shortcuts->subtotals.count = 0;
+	}
+	if ((shortcuts->rows->keys.any & PEBS_KEY_USES_SYMBOL) &&
+	    pebs_kernel_read_ahead(&shortcuts->decoder->machine.dsos, map->dso))
+		subtotal = name_later(shortcuts, map, ip, event);
+	else
+		subtotal = name_now(shortcuts, map, ip, event);
+	if (subtotal < 0)
+		return subtotal;
+	return pebs_memo_add(&shortcuts->memo, lookup->owner, lookup->offset, subtotal) ?: subtotal;
+}
+
+static int finish_lookups(struct pebs_shortcuts *shortcuts, const struct lookup *lookups,
+			  size_t count)
+{
+	for (const struct lookup *lookup = lookups; lookup != lookups + count; lookup++) {
+		const struct pebs_memo_slot *slot =
+			pebs_memo_promote(&shortcuts->memo, lookup->owner, lookup->offset);
+		int subtotal = likely(slot) ? (int)slot->value : add_shortcut(shortcuts, lookup);
+
+		if (unlikely(subtotal < 0))
+			return subtotal;
+		pebs_sum_add(&shortcuts->subtotals.at[subtotal].sum, lookup->period);
+	}
+	return 0;
+}
+
+static inline struct lookup start_lookup(const struct pebs_shortcuts *shortcuts,
+					 const struct pebs_map *map, uint64_t ip, uint32_t event,
+					 uint64_t period)
+{
+	struct lookup lookup = { map, ip + map->to_offset, period,
+				 map->dso->number | event << EVENT_SHIFT };
+
+	pebs_memo_prefetch(&shortcuts->memo, lookup.owner, lookup.offset);
+	return lookup;
+}
+
+static int count_run(struct pebs_shortcuts *shortcuts, struct pebs_records *due)
+{
+	const struct simple_pebs_ips *run = (const void *)due->at;
+	struct pebs_decoder *decoder = shortcuts->decoder;
+	uint64_t period = run->period ?: decoder->stream->events.at[0]->layout.default_period;
+	int err = pebs_decoder_enter(decoder, run->pid, run->tid);
+	struct lookup lookups[PEBS_LOOKAHEAD];
+
+	due->at += run->size;
+	for (size_t first = 0; !err && first < pebs_ips_count(run); first += PEBS_LOOKAHEAD) {
+		size_t count = MIN(pebs_ips_count(run) - first, PEBS_LOOKAHEAD);
+
+		for (size_t i = 0; i < count; i++) {
+			uint64_t ip = run->ip[first + i];
+
+			lookups[i] = start_lookup(shortcuts,
+						  pebs_decoder_map(decoder, ip, pebs_ip_mode(ip)),
+						  ip, 0, period);
+		}
+		err = finish_lookups(shortcuts, lookups, count);
 	}
 	return err;
 }
 
-/*
- * Counts the first sample of @due, and those after it that have the same header, event and task.
- * This loop is all that most samples cost.
- */
-static int count_alike(struct pebs_histogram *histogram, struct lookups *lookups,
-		       struct pebs_records *due, const struct pebs_stream_event *event)
+/* Counts the first sample of @due, and some more of its task. This is all that most cost. */
+static int count_samples(struct pebs_shortcuts *shortcuts, struct pebs_records *due)
 {
-	const struct perf_event_header *record = (const void *)due->at, header = *record;
-	const struct pebs_layout layout = event->layout;
-	uint64_t task = pebs_sample_word(record, layout.task),
-		 id = pebs_sample_word(record, layout.id);
+	const struct perf_event_header *record = (const void *)due->at;
+	struct pebs_decoder *decoder = shortcuts->decoder;
+	struct lookup lookups[PEBS_LOOKAHEAD];
 	const void *end = due->end;
-	struct pebs_map map = { 0 };
-	uint32_t owner = 0;
-	int err = enter_task(histogram, lookups, task, task >> 32);
+	uint64_t task = 0;
+	size_t count = 0;
 
-	while (!err) {
-		uint64_t ip = pebs_sample_word(record, layout.ip);
-		uint64_t period = layout.period ? pebs_sample_word(record, layout.period) :
-						  layout.default_period;
+	do {
+		const struct pebs_stream_event *event = pebs_decoder_event(decoder, record);
+		uint64_t ip;
 
-		if (ip - map.start >= map.end - map.start) {
-			map = *pebs_decoder_map(histogram->decoder, ip, header.misc);
-			owner = map.dso->number | event->index << EVENT_SHIFT;
-		}
-		err = start_lookup(
-			histogram, lookups,
-			(struct lookup){ ip + map.to_offset, ip, period, owner, header.misc });
-		record = (const void *)((const char *)record + header.size);
-		if (record == end || memcmp(record, &header, sizeof(header)) != 0 ||
-		    pebs_sample_word(record, layout.task) != task ||
-		    pebs_sample_word(record, layout.id) != id)
+		if (unlikely(!event))
+			return -EBADMSG;
+		if (!count) {
+			int err;
+
+			task = pebs_sample_word(record, event->layout.task);
+			err = pebs_decoder_enter(decoder, task, task >> 32);
+			if (err)
+				return err;
+		} else if (pebs_sample_word(record, event->layout.task) != task) {
 			break;
-	}
+		}
+		ip = pebs_sample_word(record, event->layout.ip);
+		lookups[count++] =
+			start_lookup(shortcuts, pebs_decoder_map(decoder, ip, record->misc), ip,
+				     event->index, pebs_sample_period(&event->layout, record));
+		record = (const void *)((const char *)record + record->size);
+	} while (count < PEBS_LOOKAHEAD && record != end && record->type == PERF_RECORD_SAMPLE);
 	due->at = (const char *)record;
-	return err;
+	return finish_lookups(shortcuts, lookups, count);
 }
 
-static int count_due(struct pebs_histogram *histogram, struct pebs_records due)
+int pebs_shortcuts_count(struct pebs_shortcuts *shortcuts)
 {
-	struct lookups lookups;
-	int err = 0;
+	struct pebs_decoder *decoder = shortcuts->decoder;
+	int err = shortcuts->memo.slots ? 0 : pebs_memo_init(&shortcuts->memo);
 
-	lookups.count = 0;
-	while (!err && due.at != due.end) {
-		const struct perf_event_header *record = (const void *)due.at;
-		const struct pebs_stream_event *event;
+	while (!err && (err = pebs_decoder_advance(decoder)) > 0) {
+		struct pebs_records due = decoder->due;
 
-		if (record->type == PERF_RECORD_SAMPLE) {
-			event = pebs_decoder_event(histogram->decoder, record);
-			err = event ? count_alike(histogram, &lookups, &due, event) : -EBADMSG;
-		} else {
-			err = count_run(histogram, &lookups, (const void *)record);
-			due.at += record->size;
+		for (err = 0; !err && due.at != due.end;) {
+			const struct perf_event_header *record = (const void *)due.at;
+
+			err = record->type == PERF_RECORD_SAMPLE ? count_samples(shortcuts, &due) :
+								   count_run(shortcuts, &due);
 		}
 	}
-	return err ?: finish_lookups(histogram, &lookups);
+	/* The next recording may be of another kernel. */
+	return err || !decoder->queue.at_boundary ? err : pebs_shortcuts_settle(shortcuts);
 }
 
-int pebs_shortcuts_count(struct pebs_histogram *histogram)
+void pebs_shortcuts_free(struct pebs_shortcuts *shortcuts)
 {
-	int result;
-
-	while ((result = pebs_decoder_advance(histogram->decoder)) > 0) {
-		result = count_due(histogram, histogram->decoder->due);
-		if (result)
-			break;
-	}
-	return result;
+	pebs_memo_free(&shortcuts->memo);
+	free(shortcuts->subtotals.at);
+	free(shortcuts->unnamed.at);
 }

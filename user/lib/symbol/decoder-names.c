@@ -135,6 +135,9 @@ int pebs_decoder_name_data(struct pebs_decoder *decoder, const struct pebs_sampl
 	struct pebs_machine *machine = &decoder->machine;
 	int err;
 
+	names->variable = names->mapping = names->site = names->type = names->field = NULL;
+	names->variable_offset = names->mapping_start = names->mapping_end = 0;
+	names->object_start = names->object_size = 0;
 	if (!sample->addr)
 		return 0;
 	err = pebs_data_name(machine, decoder->task, sample->addr, names);

@@ -79,15 +79,27 @@ pebs_decoder_event(const struct pebs_decoder *decoder, const struct perf_event_h
 	return NULL;
 }
 
-/*
- * Gives the next sample: all of it if @whole is set, else as pebs_sample_peek() does, and its
- * event. Returns as pebs_decoder_advance().
- */
+/* Fills all of @sample if @whole is set, else as pebs_sample_peek() does, and its event. */
+static inline int pebs_decoder_parse(const struct pebs_decoder *decoder,
+				     const struct perf_event_header *record,
+				     struct pebs_sample *sample, bool whole)
+{
+	const struct pebs_stream_event *event = pebs_decoder_event(decoder, record);
+	int err;
+
+	if (!event)
+		return -EBADMSG;
+	err = whole ? pebs_sample_decode(&event->attr, record, sample) :
+		      pebs_sample_peek(&event->layout, record, sample);
+	sample->event = event->index;
+	return err;
+}
+
+/* Parses the next sample. Returns as pebs_decoder_advance(). */
 static inline int pebs_decoder_step(struct pebs_decoder *decoder, struct pebs_sample *sample,
 				    bool whole)
 {
 	const struct perf_event_header *record;
-	const struct pebs_stream_event *event;
 	int result;
 
 	for (;;) {
@@ -101,13 +113,7 @@ static inline int pebs_decoder_step(struct pebs_decoder *decoder, struct pebs_sa
 			return 1;
 	}
 	decoder->due.at += record->size;
-	event = pebs_decoder_event(decoder, record);
-	if (!event)
-		return -EBADMSG;
-	result = whole ? pebs_sample_decode(&event->attr, record, sample) :
-			 pebs_sample_peek(&event->layout, record, sample);
-	sample->event = event->index;
-	return result ?: 1;
+	return pebs_decoder_parse(decoder, record, sample, whole) ?: 1;
 }
 
 /* Counts a sample that is not shown, but is a part of the whole. */
@@ -163,7 +169,7 @@ const struct pebs_inline *pebs_decoder_inlines(struct pebs_decoder *decoder, str
 const char *pebs_decoder_comm(struct pebs_decoder *decoder, uint16_t misc);
 const char *pebs_decoder_level(struct pebs_decoder *decoder, uint64_t data_src);
 
-/* Fills the members of @names for the data address, and with @with_object those from @site on. */
+/* Sets the members of @names for the data address, and with @with_object those from @site on. */
 int pebs_decoder_name_data(struct pebs_decoder *decoder, const struct pebs_sample *sample,
 			   bool with_object, struct pebs_names *names);
 
@@ -173,9 +179,9 @@ static inline const struct pebs_place *pebs_decoder_place(struct pebs_decoder *d
 {
 	uint64_t offset = ip + map->to_offset;
 	const struct pebs_memo_slot *slot =
-		pebs_memo_slot(&decoder->memo, map->dso->number, offset);
+		pebs_memo_promote(&decoder->memo, map->dso->number, offset);
 
-	if (likely(slot->owner))
+	if (likely(slot))
 		return &decoder->places.at[slot->value];
 	return pebs_decoder_new_place(decoder, map->dso, offset);
 }

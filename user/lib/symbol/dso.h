@@ -99,7 +99,8 @@ struct pebs_dsos {
 	struct pebs_debuginfod debuginfod;
 
 	struct pebs_dso *kernel;
-	const char *kernel_anchor; /* such as "_text" */
+	const char *kernel_anchor;	     /* such as "_text" */
+	struct pebs_kallsyms *kallsyms_file; /* while it is being read */
 	bool tried_kallsyms;
 	bool kallsyms_is_live;
 	bool kallsyms_is_same_boot;

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include "base/io.h"
-#include "base/util.h"
+#include "base/job.h"
+#include "base/text.h"
 #include "symbol/find-file.h"
 #include "symbol/host.h"
 #include "symbol/kernel.h"
@@ -17,9 +18,14 @@
 
 #define USE_KALLSYMS "give --kallsyms a copy of the recording machine's /proc/kallsyms"
 
-struct reader {
-	struct pebs_dsos *dsos;
-	struct pebs_symtab kernel;
+/* A job fills the tables, and touches nothing else. */
+struct pebs_kallsyms {
+	const struct pebs_dso *kernel;
+	int fd;
+	const char *problem; /* without a descriptor */
+	struct pebs_job job;
+	struct pebs_symtab symbols;
+	struct pebs_text module_lines;
 };
 
 static struct pebs_symtab *find_module(const struct pebs_dsos *dsos, const char *name)
@@ -43,22 +49,53 @@ static struct pebs_symtab *get_module(struct pebs_dsos *dsos, struct pebs_span m
 	return NULL;
 }
 
+/* False for a line that is of no use. */
+static bool parse_line(struct pebs_kallsyms_line *line, struct pebs_symtab_entry *entry,
+		       const char *text, size_t length)
+{
+	if (!pebs_tables_parse_kallsyms(line, text, length) || !line->address)
+		return false;
+	*entry = (struct pebs_symtab_entry){ .start = line->address,
+					     .size = MAX_SYMBOL_SIZE,
+					     .is_label = true,
+					     .is_variable = strchr("dDbBrR", line->type) };
+	return entry->is_variable || strchr("tTwW", line->type);
+}
+
 static int add_line(void *context, const char *text, size_t length)
 {
-	struct pebs_symtab_entry entry = { .size = MAX_SYMBOL_SIZE, .is_label = true };
-	struct reader *reader = context;
+	struct pebs_kallsyms *file = context;
+	struct pebs_symtab_entry entry;
 	struct pebs_kallsyms_line line;
-	struct pebs_symtab *table;
 
-	if (!pebs_tables_parse_kallsyms(&line, text, length) || !line.address)
+	if (!parse_line(&line, &entry, text, length))
 		return 0;
-	entry.start = line.address;
-	entry.is_variable = strchr("dDbBrR", line.type);
-	if (!entry.is_variable && !strchr("tTwW", line.type))
-		return 0;
-	table = line.module.length ? get_module(reader->dsos, line.module) : &reader->kernel;
-	return table ? pebs_symtab_add_named(table, entry, line.name.at, line.name.length) :
-		       -ENOMEM;
+	if (!line.module.length)
+		return pebs_symtab_add_named(&file->symbols, entry, line.name.at, line.name.length);
+	if (pebs_text_room(&file->module_lines, length)) {
+		pebs_text_bytes(&file->module_lines, text, length);
+		pebs_text_word(&file->module_lines, text[length - 1] == '\n' ? "" : "\n");
+	}
+	return file->module_lines.err;
+}
+
+static int add_modules(struct pebs_dsos *dsos, const struct pebs_text *lines)
+{
+	int err = 0;
+
+	for (size_t at = 0, length; !err && at < lines->count; at += length + 1) {
+		struct pebs_symtab_entry entry;
+		struct pebs_kallsyms_line line;
+		struct pebs_symtab *table;
+
+		length = (const char *)rawmemchr(lines->at + at, '\n') - (lines->at + at);
+		if (!parse_line(&line, &entry, lines->at + at, length))
+			continue;
+		table = get_module(dsos, line.module);
+		err = table ? pebs_symtab_add_named(table, entry, line.name.at, line.name.length) :
+			      -ENOMEM;
+	}
+	return err;
 }
 
 /* 0 if there is no such symbol. */
@@ -137,28 +174,73 @@ static int close_table(struct pebs_symtab *table)
 	return 0;
 }
 
+static int read_lines(void *context)
+{
+	struct pebs_kallsyms *file = context;
+
+	return pebs_text_file_each_line(file->fd, add_line, file) ?: close_table(&file->symbols);
+}
+
+void pebs_kernel_stop_reading(struct pebs_dsos *dsos)
+{
+	struct pebs_kallsyms *file = dsos->kallsyms_file;
+
+	if (!file)
+		return;
+	pebs_job_finish(&file->job);
+	if (file->fd >= 0)
+		close(file->fd);
+	pebs_symtab_clear(&file->symbols);
+	free(file->module_lines.at);
+	free(file);
+	dsos->kallsyms_file = NULL;
+}
+
+static struct pebs_kallsyms *start_reading(struct pebs_dsos *dsos)
+{
+	struct pebs_kallsyms *file = dsos->kallsyms_file;
+
+	if (file && file->kernel == dsos->kernel)
+		return file;
+	pebs_kernel_stop_reading(dsos);
+	dsos->kallsyms_file = file = calloc(1, sizeof(*file));
+	if (!file)
+		return NULL;
+	file->kernel = dsos->kernel;
+	file->fd = open_kallsyms(dsos, &file->problem);
+	if (file->fd >= 0)
+		pebs_job_start(&file->job, read_lines, file);
+	return file;
+}
+
+bool pebs_kernel_read_ahead(struct pebs_dsos *dsos, const struct pebs_dso *dso)
+{
+	if (dso->tried_symbols || dsos->tried_kallsyms ||
+	    (dso != dsos->kernel && dso->key.kind != PEBS_DSO_MODULE))
+		return false;
+	return start_reading(dsos) && dsos->kallsyms_file->fd >= 0;
+}
+
 static int read_kallsyms(struct pebs_dsos *dsos)
 {
-	struct reader reader = { .dsos = dsos };
 	struct pebs_dso *kernel = dsos->kernel;
+	struct pebs_kallsyms *file;
 	const char *problem;
-	int fd, err = 0;
+	int err;
 
 	if (dsos->tried_kallsyms)
 		return 0;
 	dsos->tried_kallsyms = true;
-	fd = open_kallsyms(dsos, &problem);
-	if (fd >= 0) {
-		err = pebs_text_file_each_line(fd, add_line, &reader) ?:
-									close_table(&reader.kernel);
-		problem = check_table(dsos, &reader.kernel);
-		close(fd);
-	}
+	file = start_reading(dsos);
+	if (!file)
+		return pebs_no_memory();
+	err = pebs_job_finish(&file->job) ?: add_modules(dsos, &file->module_lines);
+	problem = file->fd < 0 ? file->problem : check_table(dsos, &file->symbols);
 	if (!err && !problem && !kernel->symbols.entries.count) {
-		kernel->symbols = reader.kernel;
-		return 0;
+		kernel->symbols = file->symbols;
+		file->symbols = (struct pebs_symtab){ 0 };
 	}
-	pebs_symtab_clear(&reader.kernel);
+	pebs_kernel_stop_reading(dsos);
 	if (err || !problem)
 		return err;
 	pebs_dsos_forget_modules(dsos);

@@ -9,6 +9,7 @@
 #include "base/util.h"
 #include "record/stream.h"
 #include "symbol/jit.h"
+#include "symbol/kernel.h"
 #include "symbol/machine.h"
 #include "symbol/moved-text.h"
 
@@ -60,6 +61,7 @@ void pebs_machine_destroy(struct pebs_machine *machine)
 {
 	pebs_maps_clear(&machine->kernel_maps);
 	pebs_tasks_destroy(&machine->tasks);
+	pebs_kernel_stop_reading(&machine->dsos);
 	pebs_dsos_destroy(&machine->dsos);
 	pebs_strings_clear(&machine->strings);
 }

@@ -2,26 +2,19 @@
 /* A bounded table from addresses to numbers. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/param.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "symbol/memo.h"
 
 #define FIRST_SLOTS 1024
 #define MAX_SLOTS   (1U << 20)
-#define HUGE_PAGE   (2U << 20)
 
 static int allocate(struct pebs_memo *memo, size_t slots)
 {
-	size_t size = slots * sizeof(*memo->slots);
-
-	*memo = (struct pebs_memo){ aligned_alloc(MIN(size, HUGE_PAGE), size), slots - 1, 0 };
+	*memo = (struct pebs_memo){ pebs_table_alloc(slots * sizeof(*memo->slots)), slots - 1, 0 };
 	if (!memo->slots)
-		return pebs_no_memory();
-	/* Lookups go all over the table, and would mostly miss the TLB. */
-	if (size >= HUGE_PAGE)
-		madvise(memo->slots, size, MADV_HUGEPAGE);
+		return -ENOMEM;
 	pebs_memo_forget(memo);
 	return 0;
 }

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/util.h"
+
 struct pebs_memo_slot {
 	uint64_t address;
 	uint32_t owner; /* whose address it is; 0 in a free slot */
@@ -36,6 +38,24 @@ static inline struct pebs_memo_slot *pebs_memo_slot(const struct pebs_memo *memo
 		if ((slot->address == address && slot->owner == owner) || !slot->owner)
 			return slot;
 	}
+}
+
+/* The slot of this key, or NULL. It moves to the front, so that a hot key takes one probe. */
+static inline const struct pebs_memo_slot *pebs_memo_promote(struct pebs_memo *memo, uint32_t owner,
+							     uint64_t address)
+{
+	struct pebs_memo_slot *home = &memo->slots[pebs_memo_home(owner, address) & memo->mask];
+	struct pebs_memo_slot *slot, found;
+
+	if (likely(home->address == address && home->owner == owner))
+		return home;
+	slot = pebs_memo_slot(memo, owner, address);
+	if (!slot->owner)
+		return NULL;
+	found = *slot;
+	*slot = *home;
+	*home = found;
+	return home;
 }
 
 /*

@@ -20,7 +20,7 @@ struct pebs_site {
 /* Starts out zeroed. */
 struct pebs_sites {
 	struct pebs_hash by_stack;
-	struct pebs_hash code; /* struct pebs_typed_code */
+	struct pebs_hash code;	    /* struct pebs_typed_code */
 	struct pebs_type character; /* for the strings of a C++ library without DWARF */
 };
 

@@ -13,7 +13,7 @@ struct pebs_typed_code {
 	struct pebs_hash functions; /* by their entry in DWARF */
 	struct pebs_hash accesses;  /* by address */
 	struct pebs_hash fates;	    /* by return address */
-	unsigned int depth; /* of functions that are being read */
+	unsigned int depth;	    /* of functions that are being read */
 };
 
 /* Finds that of @dso in @all, or makes it. *@code is NULL for a file without DWARF. */
