@@ -11,9 +11,9 @@
 #define BATCH_SAMPLES 256
 
 /* Those that struct simple_pebs_sample has a place for. */
-#define BATCH_FIELDS                                                                       \
-	(OUTPUT_BASIC_FIELDS | OUTPUT_MEMORY_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_PERIOD | \
-	 PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
+#define BATCH_FIELDS                                                           \
+	(OUTPUT_BASIC_FIELDS | OUTPUT_MEMORY_FIELDS | PERF_SAMPLE_IDENTIFIER | \
+	 PERF_SAMPLE_PERIOD | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
 
 struct batch {
 	unsigned int count;

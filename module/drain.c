@@ -21,7 +21,8 @@ static struct instant read_clocks(void)
 	u64 shortest = U64_MAX;
 	struct instant now = {};
 
-	for (int tries = 0; tries < 2 || (tries < CLOCK_TRIES && shortest > CLOCK_SKEW_CYCLES); tries++) {
+	for (int tries = 0; tries < 2 || (tries < CLOCK_TRIES && shortest > CLOCK_SKEW_CYCLES);
+	     tries++) {
 		u64 before = rdtsc_ordered(), ns = ktime_get_raw_fast_ns();
 		u64 took = rdtsc_ordered() - before;
 

@@ -94,11 +94,13 @@ static int create_capture(struct client *client, struct legacy *legacy)
 		capture = capture_create(&setup, &sampled, NULL, &client->readers);
 	}
 	err = PTR_ERR_OR_ZERO(capture);
-	if (err == -EBUSY || err == -ENOSPC || err == -EMEDIUMTYPE)
+	if (err == -EBUSY || err == -ENOSPC || err == -EMEDIUMTYPE) {
 		pr_warn_ratelimited(
 			"the PMU is in use and cannot be shared (%d): stop perf, and run 'sysctl kernel.nmi_watchdog=0'\n",
 			err);
-	else if (err == -EINVAL || err == -ERANGE)
+		return -EBUSY;
+	}
+	if (err == -EINVAL || err == -ERANGE)
 		pr_warn_ratelimited(
 			"event=%#llx period=%llu is not valid (the least period is %u)\n",
 			sampled.config, sampled.period, PMU_MIN_PERIOD);

@@ -11,7 +11,7 @@
 /* The size of a record is 16 bits. */
 #define MAX_RUN_IPS 8000
 /* The IPs or branches that share one test. */
-#define AT_ONCE 8
+#define AT_ONCE	    8
 #define ENTRY_WORDS (sizeof(struct perf_branch_entry) / sizeof(u64))
 
 static void prepare(struct bulk *bulk, const struct config *config)
@@ -40,10 +40,12 @@ static __always_inline struct record_layout loop_layout(const struct output *out
 {
 	if (!adaptive)
 		return output->bulk.layout;
-	return (struct record_layout){ output->bulk.layout.words, RECORD_ADAPTIVE_PLACES, RECORD_ADAPTIVE_MEMORY_PLACES };
+	return (struct record_layout){ output->bulk.layout.words, RECORD_ADAPTIVE_PLACES,
+				       RECORD_ADAPTIVE_MEMORY_PLACES };
 }
 
-static __always_inline bool is_alike(const struct record_layout *layout, const u64 *in, bool adaptive)
+static __always_inline bool is_alike(const struct record_layout *layout, const u64 *in,
+				     bool adaptive)
 {
 	if (adaptive)
 		return record_adaptive_size(in) == (u16)(layout->words * sizeof(u64));
@@ -71,7 +73,8 @@ static bool fit_layout(struct output *output, const u64 *in, size_t size)
 }
 
 /* Copies the IPs of those of the first @most records that are alike, and returns how many. */
-static __always_inline size_t copy_ips(u64 *out, const struct output *output, const u64 *in, size_t most, bool adaptive)
+static __always_inline size_t copy_ips(u64 *out, const struct output *output, const u64 *in,
+				       size_t most, bool adaptive)
 {
 	const struct record_layout layout = loop_layout(output, adaptive);
 	const u64 *const start = out, *const end = out + most;
@@ -93,7 +96,8 @@ rest:
 }
 
 /* Writes a run of some of the first @most records, and returns how many. */
-static noinline size_t write_ips(struct output *output, const u64 *in, size_t most, unsigned int event)
+static noinline size_t write_ips(struct output *output, const u64 *in, size_t most,
+				 unsigned int event)
 {
 	s64 room = ring_space(&output->ring) - sizeof(struct simple_pebs_ips);
 	u64 *ips = ring_next(&output->ring) + sizeof(struct simple_pebs_ips) / sizeof(u64);
@@ -134,7 +138,8 @@ static __always_inline u64 weight(const struct config *config, const struct bulk
 }
 
 /* Converts some of the first @most branches that are within user code, and returns how many. */
-static noinline size_t put_user_branches(u64 *out, const struct record_branch *branches, size_t most, const u64 *masks)
+static noinline size_t put_user_branches(u64 *out, const struct record_branch *branches,
+					 size_t most, const u64 *masks)
 {
 	size_t count;
 
@@ -154,7 +159,8 @@ static noinline size_t put_user_branches(u64 *out, const struct record_branch *b
 	return count;
 }
 
-static u64 *put_branches(u64 *out, const struct output *output, const struct record_branch *branches)
+static u64 *put_branches(u64 *out, const struct output *output,
+			 const struct record_branch *branches)
 {
 	const u64 type = output->config->setup.branch_type;
 	const u64 *masks = output->bulk.branch_masks;
@@ -257,10 +263,12 @@ static __always_inline u64 *put_sample(u64 *out, struct output *output, const st
 
 /*
  * Writes samples for some of the first @most records, and returns how many. They are all of the
- * event @known, unless @mixed. Where the last three are constants, the loop has none of their tests.
+ * event @known, unless @mixed. Where the last three are constants, the loop has none of their
+ * tests.
  */
 static __always_inline size_t write_samples(struct output *output, const u64 *in, size_t most,
-					    struct bulk_event *known, u64 fields, bool mixed, bool adaptive)
+					    struct bulk_event *known, u64 fields, bool mixed,
+					    bool adaptive)
 {
 	const struct config *config = output->config;
 	const size_t size = largest_sample(config, fields);
@@ -288,7 +296,8 @@ static __always_inline size_t write_samples(struct output *output, const u64 *in
 			known = output->bulk.on_counter[__ffs64(cause)];
 			known->samples++;
 		}
-		age = min_t(u64, age, mul_u64_u64_shr(now.tsc - in[batch.layout.tsc_at], ns_per_cycle, 32));
+		age = min_t(u64, age,
+			    mul_u64_u64_shr(now.tsc - in[batch.layout.tsc_at], ns_per_cycle, 32));
 		out = put_sample(out, output, &batch, known, in, now.ns - age, fields);
 	}
 	ring_take(&output->ring, (out - ring_next(&output->ring)) * sizeof(u64));
@@ -301,36 +310,39 @@ static __always_inline size_t write_samples(struct output *output, const u64 *in
 }
 
 /* The commonest samples each get a loop of their own. Those with an identifier can mix events. */
-#define DEFINE_LOOP(name, fields) \
-	static noinline size_t name(struct output *output, const u64 *in, size_t most, struct bulk_event *known) \
-	{ \
-		bool mixed = (fields) & PERF_SAMPLE_IDENTIFIER; \
-\
-		if (record_is_adaptive(output->config->format) && !((fields) & PERF_SAMPLE_BRANCH_STACK)) \
+#define DEFINE_LOOP(name, fields)                                                           \
+	static noinline size_t name(struct output *output, const u64 *in, size_t most,      \
+				    struct bulk_event *known)                               \
+	{                                                                                   \
+		bool mixed = (fields)&PERF_SAMPLE_IDENTIFIER;                               \
+                                                                                            \
+		if (record_is_adaptive(output->config->format) &&                           \
+		    !((fields)&PERF_SAMPLE_BRANCH_STACK))                                   \
 			return write_samples(output, in, most, known, fields, mixed, true); \
-		return write_samples(output, in, most, known, fields, mixed, false); \
+		return write_samples(output, in, most, known, fields, mixed, false);        \
 	}
 
 #define ADDRESS_FIELDS (OUTPUT_BASIC_FIELDS | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC)
 #define LATENCY_FIELDS (ADDRESS_FIELDS | PERF_SAMPLE_WEIGHT_STRUCT)
 
-#define OWN_LOOPS(LOOP) \
-	LOOP(write_basic, OUTPUT_BASIC_FIELDS) \
-	LOOP(write_periods, OUTPUT_BASIC_FIELDS | PERF_SAMPLE_PERIOD) \
-	LOOP(write_branches, OUTPUT_BASIC_FIELDS | PERF_SAMPLE_BRANCH_STACK) \
-	LOOP(write_addresses, ADDRESS_FIELDS) \
-	LOOP(write_mixed_addresses, ADDRESS_FIELDS | PERF_SAMPLE_IDENTIFIER) \
+#define OWN_LOOPS(LOOP)                                                        \
+	LOOP(write_basic, OUTPUT_BASIC_FIELDS)                                 \
+	LOOP(write_periods, OUTPUT_BASIC_FIELDS | PERF_SAMPLE_PERIOD)          \
+	LOOP(write_branches, OUTPUT_BASIC_FIELDS | PERF_SAMPLE_BRANCH_STACK)   \
+	LOOP(write_addresses, ADDRESS_FIELDS)                                  \
+	LOOP(write_mixed_addresses, ADDRESS_FIELDS | PERF_SAMPLE_IDENTIFIER)   \
 	LOOP(write_physical_addresses, ADDRESS_FIELDS | PERF_SAMPLE_PHYS_ADDR) \
-	LOOP(write_latencies, LATENCY_FIELDS) \
+	LOOP(write_latencies, LATENCY_FIELDS)                                  \
 	LOOP(write_mixed_latencies, LATENCY_FIELDS | PERF_SAMPLE_IDENTIFIER)
 
 OWN_LOOPS(DEFINE_LOOP)
 
 #define CALL_LOOP(name, fields) \
-	case fields: \
+	case fields:            \
 		return name(output, in, most, known);
 
-static size_t write_some(struct output *output, const u64 *in, size_t most, unsigned int event, bool mixed)
+static size_t write_some(struct output *output, const u64 *in, size_t most, unsigned int event,
+			 bool mixed)
 {
 	struct bulk_event *known = &output->bulk.events[event];
 	u64 fields = output->config->setup.sample_type;

@@ -61,7 +61,7 @@ struct record_layout {
 };
 
 /* What all adaptive records have in common, and those with RECORD_MEMORY. */
-#define RECORD_ADAPTIVE_PLACES .ip_at = 1, .counters_at = 2, .tsc_at = 3
+#define RECORD_ADAPTIVE_PLACES	      .ip_at = 1, .counters_at = 2, .tsc_at = 3
 #define RECORD_ADAPTIVE_MEMORY_PLACES .address_at = 4, .source_at = 5
 
 static inline bool record_is_adaptive(u32 format)

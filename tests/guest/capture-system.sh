@@ -24,6 +24,7 @@ test_perf_that_came_first_is_named() {
 test_two_dumpers_and_perf_meanwhile() {
 	local first
 
+	needs_direct
 	needs_cpus 2
 	needs_watchdog
 	start_dumper first -C 0 -e instructions:u -c 10007

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Every sample is accounted for, against the model's own tally.
-# machines: skylake/6.12 icelake/6.1 lunarlake/6.12 pantherlake/7.3
+# machines: skylake/6.12 icelake/6.1 lunarlake/6.12 pantherlake/7.3 icelake/6.1/pmu=shared
 # shellcheck shell=bash
 # shellcheck source=support/device.sh
 . "$TOP/tests/guest/support/device.sh"

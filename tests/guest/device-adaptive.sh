@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # What adaptive records add: fixed counters, whose reload slots move with the format, and branches.
-# machines: icelake/6.1 graniterapids/6.12
+# machines: icelake/6.1 graniterapids/6.12 icelake/6.1/pmu=shared
 # shellcheck shell=bash
 # shellcheck source=support/device.sh
 . "$TOP/tests/guest/support/device.sh"

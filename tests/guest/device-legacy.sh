@@ -21,13 +21,19 @@ test_the_event_is_a_parameter() {
 	fails_with 1 'spinning is 0,' device-legacy more_than_a_window
 }
 
-test_the_watchdog_gives_ebusy_and_a_hint() {
+test_it_shares_with_the_watchdog() {
 	[[ -w $WATCHDOG ]] || skip "needs the NMI watchdog"
 	set_file $WATCHDOG 1
-	load_module
-	device-legacy pmu_is_busy
+	load_module period=1009
+	device-legacy more_than_a_window
+	assert_eq "$(<$WATCHDOG)" 1 "the watchdog"
+}
+
+test_pinned_events_on_all_counters_give_an_error_and_a_hint() {
+	load_module event=0x81d0
+	device-legacy pmu_is_full
 	dmesg | tail -n 3 >log
-	assert_grep 'simple_pebs: .*kernel.nmi_watchdog=0' log
+	assert_grep 'simple_pebs: .*cannot be shared.*stop perf' log
 }
 
 test_a_pause_goes_to_the_log() {

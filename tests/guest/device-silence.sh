@@ -25,6 +25,7 @@ test_a_stop_that_disarms_pebs_is_learnt_from() {
 }
 
 test_firmware_may_hold_fixed_counters() {
+	needs_direct
 	with_registers firmware_holds_fixed_counters
 }
 
@@ -34,6 +35,7 @@ test_automatic_reload_is_turned_off() {
 }
 
 test_the_buffer_outlasts_a_stop() {
+	needs_direct
 	with_registers buffer_outlasts_a_stop
 }
 
@@ -69,14 +71,6 @@ test_a_stall_is_in_the_last_words() {
 	record 0 -e instructions:u -c 10007 -- sh -c 'poke-msr 0x38f=0xff >/dev/null; exec split3 10'
 	assert_grep 'sampling stalled 1 time.*changed the PMU' log
 	assert_near "$(samples -i data -F sym | grep -cw sixty)" 600 1 "the samples after the repair"
-}
-
-test_a_kvm_guest_gets_samples() {
-	model_set kvm_guest=1
-	record 0 -e r02c2:u -c 10007 -- split3 10
-	assert_near "$(samples -i data -F sym | grep -cw sixty)" 600 1 "the samples"
-	write_file /sys/module/simple_pebs/parameters/period 1009
-	on_device device-legacy more_than_a_window
 }
 
 test_hypervisors_without_a_tracepoint_are_refused() {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # A capture beside the rest of the system.
-# machines: skylake/6.12 icelake/6.1 lunarlake/6.12 pantherlake/7.3
+# machines: skylake/6.12 icelake/6.1 lunarlake/6.12 pantherlake/7.3 icelake/6.1/pmu=shared
 # shellcheck shell=bash
 # shellcheck source=support/device.sh
 . "$TOP/tests/guest/support/device.sh"
@@ -8,16 +8,19 @@
 . "$TOP/tests/guest/support/kernels.sh"
 
 test_perf_that_came_first_keeps_the_pmu() {
+	needs_direct
 	needs_linux_pebs
 	on_device device-system perf_first
 }
 
 test_perf_cannot_disturb_a_capture() {
+	needs_direct
 	needs_linux_pebs
 	on_device device-system perf_meanwhile
 }
 
 test_perf_cannot_lie_in_wait() {
+	needs_direct
 	needs_cpus 2
 	on_device device-system perf_waits_on_another_cpu
 }
@@ -60,5 +63,6 @@ test_other_nmis_are_left_to_their_owners() {
 }
 
 test_a_counter_that_perf_zeroes_is_reloaded() {
+	needs_direct
 	on_device device-system rdpmc_for_all
 }

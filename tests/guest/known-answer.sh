@@ -30,3 +30,21 @@ test_perf_agrees_with_the_driver() {
 			pebs compare -r 1 -c 1009 -e "$pmu/$(every_instruction)/upp" -- split3 30
 	done
 }
+
+test_the_driver_and_perf_stat_share_the_pmu_with_the_watchdog() {
+	local pmu counted
+
+	prepare_perf
+	set_file /proc/sys/kernel/nmi_watchdog 1
+	load_module
+	for pmu in "${pmus[@]}"; do
+		tally dumper --share -b -c 10007 -e instructions:u -o s.bin -- \
+			taskset -c "$(cpu_of "$pmu")" \
+			perf stat -x , -o counts -e "$pmu/event=0xc0/u" split3 100
+		samples -i s.bin -F sym | grep -Ew 'sixty|thirty|ten' >names
+		assert_profile names 9992
+		assert_eq "$(stat -c %s s.bin)" $((8 * TALLY[records])) "the size"
+		counted=$(grep -o '^[0-9]*' counts)
+		assert_between "$counted" 100000000 100500000 "perf's count"
+	done
+}

@@ -13,7 +13,7 @@ test_bare_samples_give_the_known_profile() {
 	load_module
 	dumper -b -e $event -c 100003 -- split3 200 >s.bin 2>log
 	read_summary
-	assert_grep 'NMI watchdog is paused' log
+	[[ $PMU_MODE == shared ]] || assert_grep 'NMI watchdog is paused' log
 	assert_eq "$(<$WATCHDOG)" 1 "the watchdog"
 	assert_near "$SAMPLES" 2000 1 "the number of samples"
 	assert_eq "$(stat -c %s s.bin)" $((8 * SAMPLES)) "the size"

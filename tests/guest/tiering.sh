@@ -88,6 +88,7 @@ moves_hot_pages() {
 }
 
 test_the_daemon_follows_a_hot_set() {
+	hold_pmu direct
 	moves_hot_pages
 	refute_grep . log
 }

@@ -9,7 +9,7 @@
 #include "base/util.h"
 #include "guest/support/session.h"
 
-#define UOPS	       0x01c2
+#define UOPS 0x01c2
 
 static struct session s;
 

@@ -46,6 +46,14 @@ static void wrong_setups(void)
 	check_refused(s.setup.buffer_size = PAGE, ERANGE);
 	check_refused(s.setup.buffer_size = 2 * s.info.max_buffer_size, ERANGE);
 	check_refused(s.setup.budget_percent = 101, ERANGE);
+	check_refused(s.setup.max_age_us = SIMPLE_PEBS_MIN_AGE_US - 1, ERANGE);
+	check_refused(s.setup.cpu_share_ppm = 1000001, ERANGE);
+	check_refused(s.setup.flags = SIMPLE_PEBS_SETUP_THREADS, EINVAL);
+	check_refused(s.setup.nr_pids = 1, EINVAL);
+	check_refused((s.setup.pid = 1, s.setup.nr_pids = 1), EFAULT);
+	check_refused((s.setup.pid = 1, s.setup.nr_pids = SIMPLE_PEBS_MAX_PIDS + 1), EINVAL);
+	check_refused(s.setup.cgroup_fd = s.fd, EINVAL);
+	check_refused((s.setup.flags = SIMPLE_PEBS_SETUP_CGROUP, s.setup.cgroup_fd = s.fd), EBADF);
 }
 
 static void wrong_events(void)
@@ -62,6 +70,7 @@ static void wrong_events(void)
 	check_refused(s.events[0].counter = 31, EOPNOTSUPP);
 	check_refused(s.events[0].counter = 1000, EOPNOTSUPP);
 	check_refused(s.events[0].extra = 30, EINVAL);
+	check_refused(s.events[0].reserved = 1, EINVAL);
 	check_refused(s.events[0].config |= in_tx_bit, EINVAL);
 	check_refused(
 		(s.events[0].flags |= SIMPLE_PEBS_EVENT_FRONTEND, s.events[0].extra = 0xffffff),

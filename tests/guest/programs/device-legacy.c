@@ -95,8 +95,13 @@ static void offline(void)
 	check_equal(close(fd), 0);
 }
 
-static void pmu_is_busy(void)
+static void pmu_is_full(void)
 {
+	const struct perf_event_attr pinned = { .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+						.pinned = 1 };
+
+	for (int i = 0; i < 16; i++)
+		check_at_least(open_perf(pinned, -1, 0), 0);
 	open_cpu();
 	check_errno(ioctl(fd, SET_CPU, 4000), EINVAL);
 	check_errno(ioctl(fd, START, 0), EBUSY);
@@ -108,7 +113,7 @@ int main(int argc, char **argv)
 		SCENARIO(loop),
 		SCENARIO(more_than_a_window),
 		SCENARIO(offline),
-		SCENARIO(pmu_is_busy),
+		SCENARIO(pmu_is_full),
 		{},
 	};
 

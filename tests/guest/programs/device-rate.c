@@ -205,8 +205,12 @@ static void max_age(void)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		SCENARIO(new_periods), SCENARIO(frequency), SCENARIO(packed_frequency),
-		SCENARIO(cpu_share),   SCENARIO(counts),    SCENARIO(max_age),
+		SCENARIO(new_periods),
+		SCENARIO(frequency),
+		SCENARIO(packed_frequency),
+		SCENARIO(cpu_share),
+		SCENARIO(counts),
+		SCENARIO(max_age),
 		{},
 	};
 

@@ -280,7 +280,8 @@ static void ways_do_not_mix(void)
 {
 	struct session other;
 
-	for (uint32_t flags = 0; flags <= SIMPLE_PEBS_SETUP_SHARE; flags += SIMPLE_PEBS_SETUP_SHARE) {
+	for (uint32_t flags = 0; flags <= SIMPLE_PEBS_SETUP_SHARE;
+	     flags += SIMPLE_PEBS_SETUP_SHARE) {
 		session_open(&s, 0);
 		s.setup.flags = flags;
 		check_equal(ioctl(s.fd, SIMPLE_PEBS_SETUP, &s.setup), 0);
@@ -314,18 +315,12 @@ static void perf_afterwards(void)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		SCENARIO(beside_a_counter),
-		SCENARIO(beside_many_counters),
-		SCENARIO(beside_a_sampler),
-		SCENARIO(beside_a_precise_sampler),
-		SCENARIO(beside_larger_records),
-		SCENARIO(old_records_give_way),
-		SCENARIO(perf_comes_and_goes),
-		SCENARIO(awkward_moments),
-		SCENARIO(no_counter_is_left),
-		SCENARIO(ways_do_not_mix),
-		SCENARIO(perf_afterwards),
-		{},
+		SCENARIO(beside_a_counter),	 SCENARIO(beside_many_counters),
+		SCENARIO(beside_a_sampler),	 SCENARIO(beside_a_precise_sampler),
+		SCENARIO(beside_larger_records), SCENARIO(old_records_give_way),
+		SCENARIO(perf_comes_and_goes),	 SCENARIO(awkward_moments),
+		SCENARIO(no_counter_is_left),	 SCENARIO(ways_do_not_mix),
+		SCENARIO(perf_afterwards),	 {},
 	};
 
 	return run_scenario(argc, argv, scenarios);

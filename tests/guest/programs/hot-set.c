@@ -3,12 +3,12 @@
  * Workloads whose hot pages are known. Each load is one that the model serves from DRAM.
  *
  * usage: hot-set count LOADS
- *	Loads from a page of node 0 that often, from one of node 1 twice as often, and so on for four
- *	pages. Prints "FRAME NODE LOADS" for each, and then keeps them until its input ends.
+ *	Loads from a page of node 0 that often, from one of node 1 twice as often, and so on for
+ *four pages. Prints "FRAME NODE LOADS" for each, and then keeps them until its input ends.
  *
  * usage: hot-set follow
- *	Starts with all its pages on node 1, and prints "ready". Three loads in four then go to a hot
- *	set. Once nine tenths of that are on node 0 it prints "HOT OTHER", the pages of each kind
+ *	Starts with all its pages on node 1, and prints "ready". Three loads in four then go to a
+ *hot set. Once nine tenths of that are on node 0 it prints "HOT OTHER", the pages of each kind
  *	there, and turns to another set, until that too has arrived and the first has left. It
  *	stops waiting after two minutes, and runs on until it is killed.
  */

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * Two sites take turns with one address, as fast as they can. Each reads only its own block, at once.
+ * Two sites take turns with one address, as fast as they can. Each reads only its own block, at
+ * once.
  *
  * usage: reuse TIMES
  */
 #include <stdlib.h>
 
-#define SITE(name)                                      \
-	static __attribute__((noinline)) void name(void)   \
-	{                                               \
-		volatile long *block = malloc(64);      \
-                                                        \
-		block[4] = 1;                           \
-		block[5] = block[4];                    \
-		free((void *)block);                    \
+#define SITE(name)                                       \
+	static __attribute__((noinline)) void name(void) \
+	{                                                \
+		volatile long *block = malloc(64);       \
+                                                         \
+		block[4] = 1;                            \
+		block[5] = block[4];                     \
+		free((void *)block);                     \
 	}
 
 SITE(ping)

@@ -19,8 +19,8 @@
 struct seen {
 	uint64_t samples;
 	uint64_t events, last_period; /* from PERF_SAMPLE_PERIOD */
-	uint64_t ours;	   /* of this process */
-	uint64_t spinning; /* inside spin() */
+	uint64_t ours;		      /* of this process */
+	uint64_t spinning;	      /* inside spin() */
 	uint64_t spinning_ours;
 	uint64_t spinning_with_branches; /* the newest of which is spin()'s own */
 	uint64_t spinning_cut;		 /* with a call stack that is marked so */

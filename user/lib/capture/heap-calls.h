@@ -43,7 +43,7 @@ struct pebs_call_queue *pebs_calls_next(struct pebs_calls *calls, uint64_t *limi
 
 /* Sets @time. False if the queue has no event left, or only half of one. */
 static inline bool pebs_call_queue_date(struct pebs_call_queue *queue,
-				     const struct pebs_heap_clock *clock)
+					const struct pebs_heap_clock *clock)
 {
 	const union pebs_heap_pair *event;
 

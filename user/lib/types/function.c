@@ -49,8 +49,8 @@ static void describe_callee(struct pebs_program *program, struct pebs_step *step
 	}
 	returns = pebs_catalog_type_of(catalog, &callee);
 	step->result = pebs_catalog_target(catalog, returns);
-	step->returns_argument =
-		pebs_catalog_is_void_pointer(returns) && program->returns_argument(program, address);
+	step->returns_argument = pebs_catalog_is_void_pointer(returns) &&
+				 program->returns_argument(program, address);
 	if (dwarf_formref_die(dwarf_attr_integrate(&callee, DW_AT_object_pointer, &attribute),
 			      &object))
 		step->object = pebs_catalog_target(catalog, pebs_catalog_type_of(catalog, &object));
