@@ -14,7 +14,7 @@ bench-recording: packages ## Measure recording, in the emulated machine
 
 bench-reading: packages ## Measure reading, on this machine
 	$(Q)scripts/need-packages tests/bench/packages.txt
-	$(Q)$(BUILD_QUIETLY) user build/tests/bin/replay
+	$(Q)$(BUILD_QUIETLY) machine-programs build/tests/bin/replay
 	$(Q)tests/bench/reading
 
 build/tests/bin/replay: build/obj/tests/bench/replay.o build/lib/libpebs.a

@@ -111,8 +111,11 @@ enum pebs_lines_format {
 	PEBS_LINES_NPY, /* no lines, but bytes; they wait in $TMPDIR until the stream has ended */
 };
 
-/* pebs_lines_options.flags: the default fields of perf script, and call chains wherever "ip" is. */
+/* pebs_lines_options.flags */
+/* The default fields of perf script, and call chains wherever "ip" is. */
 #define PEBS_LINES_AS_PERF (1U << 0)
+/* An array's rows do not wait. The last read returns 2, with bytes to write over the first ones. */
+#define PEBS_LINES_CAN_REWIND (1U << 1)
 
 struct pebs_lines_options {
 	uint32_t size;

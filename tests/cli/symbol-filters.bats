@@ -128,6 +128,13 @@ time_of() {
 	samples --format npy -F time,period perf.data | cat >array.npy
 	head -c 128 array.npy | grep -aF "'shape': ($(wc -l <theirs),)"
 	od -An -v -j 128 -t u8 array.npy | xargs -n2 | tr ' ' '\t' | diff <(cut -f 2,3 theirs) -
+	samples --format npy -F time,period -o direct.npy perf.data
+	cmp array.npy direct.npy
+	# With dsoff, the rows take the general way. It is the last column.
+	samples --format npy -F pid,tid,time,period,event,ip -o fast.npy perf.data
+	samples -q --format npy -F pid,tid,time,period,event,ip,dso,dsoff -o general.npy perf.data
+	diff <(tail -n +2 fast.npy | od -An -v -w36 -t x4) \
+		<(tail -n +2 general.npy | od -An -v -w44 -t x4 | cut -c -81)
 	fails_with 0 "'comm' is no number" samples --format npy -F ip,comm perf.data
 	[[ $(samples -q --format json --comms nobody perf.data | jq length) == 0 ]]
 	[[ $(samples -q --format tsv -F ip --comms nobody perf.data) == ip ]]

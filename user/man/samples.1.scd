@@ -129,8 +129,8 @@ for each field, by its name, and add *pid* and *period* to the default. There
 
 *npy*
 	A structured array of the numeric fields, for *numpy.load*. *event* is the
-	event's number in the recording, from 0. The array waits in *TMPDIR* until its
-	length is known.
+	event's number in the recording, from 0. Unless it goes to a new file, the
+	array waits in *TMPDIR* until its length is known.
 
 # EXIT STATUS
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* samples: a line for each sample, live or from a recording. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "histogram.h"
@@ -43,8 +45,12 @@ static int print_lines(struct pebs_lines *lines, struct pebs_stream *stream, boo
 	int result;
 
 	while ((result = pebs_lines_read(lines, &text, &bytes)) > 0) {
+		if (result == 2)
+			lseek(STDOUT_FILENO, 0, SEEK_SET);
 		if (!write_out(text, bytes))
 			return EXIT_FAILURE;
+		if (result == 2)
+			lseek(STDOUT_FILENO, 0, SEEK_END);
 		if (shows_status && is_live && !is_quiet())
 			show_capture_status(stream);
 		else if (shows_status && !is_live)
@@ -56,13 +62,23 @@ static int print_lines(struct pebs_lines *lines, struct pebs_stream *stream, boo
 	return result ? library_error() : EXIT_SUCCESS;
 }
 
+static bool can_rewind_output(void)
+{
+	struct stat status;
+
+	return !fstat(STDOUT_FILENO, &status) && S_ISREG(status.st_mode) && !status.st_size &&
+	       !lseek(STDOUT_FILENO, 0, SEEK_CUR) && !(fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND);
+}
+
 static int show_lines(const struct samples_args *args, struct pebs_stream *stream)
 {
+	struct pebs_lines_options options = args->lines;
 	struct pebs_lines *lines;
 	int status;
 
+	options.flags |= can_rewind_output() ? PEBS_LINES_CAN_REWIND : 0;
 	if (pebs_lines_open(&lines, stream, args->fields, &args->reading.options) ||
-	    pebs_lines_configure(lines, &args->lines))
+	    pebs_lines_configure(lines, &options))
 		status = library_error();
 	else
 		status = print_lines(lines, stream, !args->reading.nr_paths);

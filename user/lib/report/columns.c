@@ -6,6 +6,8 @@
 
 /* An array's header is padded to this, so that its data can be mapped. */
 #define NPY_ALIGNMENT 64
+/* It has one length whatever the number of rows. */
+#define NPY_SHAPE_WIDTH 24
 
 enum kind {
 	ID,	 /* 32 bits, and -1 if not known */
@@ -120,9 +122,11 @@ int pebs_columns_choose(struct pebs_columns *columns, uint64_t chosen, uint64_t 
 	return columns->count ? 0 : pebs_fail(-EINVAL, "there is no field to print");
 }
 
-static size_t size_in_array(const struct pebs_field_value *value)
+size_t pebs_column_size_in_array(const struct pebs_column *column)
 {
-	return value->kind == COUNT || value->kind == ADDRESS ? sizeof(uint64_t) : sizeof(int32_t);
+	enum kind kind = column->value->kind;
+
+	return kind == COUNT || kind == ADDRESS ? sizeof(uint64_t) : sizeof(int32_t);
 }
 
 /* Version 1.0 of the format that numpy.lib.format describes. */
@@ -130,22 +134,24 @@ static void put_array_header(const struct pebs_columns *columns, struct pebs_tex
 			     uint64_t rows)
 {
 	static const char magic[] = "\x93NUMPY\x01\x00";
-	size_t start = text->count, length_at = start + sizeof(magic) - 1;
+	size_t start = text->count, length_at = start + sizeof(magic) - 1, shape_at;
 	uint16_t length = 0;
 
 	pebs_text_bytes(text, magic, sizeof(magic) - 1);
 	text->count += sizeof(length);
 	pebs_text_word(text, "{'descr': [");
 	for (size_t i = 0; i < columns->count; i++) {
-		bool is_wide = size_in_array(columns->at[i].value) == sizeof(uint64_t);
+		bool is_wide = pebs_column_size_in_array(&columns->at[i]) == sizeof(uint64_t);
 
 		pebs_text_word(text, "('");
 		pebs_text_word(text, columns->at[i].field->name);
 		pebs_text_word(text, is_wide ? "', '<u8'), " : "', '<i4'), ");
 	}
 	pebs_text_word(text, "], 'fortran_order': False, 'shape': (");
+	shape_at = text->count;
 	pebs_text_decimal(text, rows, 0, 0);
 	pebs_text_word(text, ",)}");
+	pebs_text_pad(text, ' ', text->count - shape_at, NPY_SHAPE_WIDTH);
 	while ((text->count - start + 1) % NPY_ALIGNMENT)
 		pebs_text_word(text, " ");
 	pebs_text_word(text, "\n");
@@ -287,12 +293,12 @@ void pebs_columns_put_row(struct pebs_columns *columns, struct pebs_printer *pri
 		if (columns->format == PEBS_LINES_NPY) {
 			uint64_t number = column->value->number(line);
 
-			pebs_text_bytes(text, (const char *)&number, size_in_array(column->value));
+			pebs_text_bytes(text, (const char *)&number,
+					pebs_column_size_in_array(column));
 			continue;
 		}
 		if (is_json) {
-			/* With its comma in front, a row is a whole line before the next has come.
-			 */
+			/* With its comma in front, a row is whole before the next has come. */
 			pebs_text_word(text, i ? ", \"" : is_first ? " {\"" : ",{\"");
 			pebs_text_word(text, column->field->name);
 			pebs_text_word(text, "\": ");

@@ -18,6 +18,8 @@ struct pebs_columns {
 /* Takes those of the @chosen fields that the format can hold. @named ones that it cannot, warn. */
 int pebs_columns_choose(struct pebs_columns *columns, uint64_t chosen, uint64_t named);
 
+size_t pebs_column_size_in_array(const struct pebs_column *column);
+
 /* These append to the printer's text. Only the header of an array needs the number of @rows. */
 void pebs_columns_put_header(const struct pebs_columns *columns, struct pebs_printer *printer,
 			     uint64_t rows);

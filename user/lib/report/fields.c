@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The table of fields, laid out as by perf script. A new field is one row there, and its function.
- */
+/* The table of fields, laid out as by perf script. A new one is a row and its function. */
 #include "base/time.h"
 #include "record/data-source.h"
 #include "report/fields-record.h"

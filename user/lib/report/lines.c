@@ -5,10 +5,12 @@
 
 #include "base/abi.h"
 #include "base/io.h"
-#include "report/columns.h"
+#include "report/array-rows.h"
 
 /* A pipe's capacity, and small enough to stay in the cache until it is written. */
 #define CHUNK_SIZE (64U << 10)
+/* See PEBS_LINES_CAN_REWIND. */
+#define REWIND 2
 
 /* A sample, with what it needs of the tasks and maps of its time. */
 struct taken {
@@ -21,6 +23,7 @@ struct pebs_lines {
 	struct pebs_printer printer;
 	struct pebs_field_set set;
 	struct pebs_columns columns;
+	struct pebs_array_rows array_rows;
 	uint64_t samples;
 	/* An array's header has its length, so its rows wait here until the end. -1 if unused. */
 	int spool;
@@ -78,7 +81,8 @@ int pebs_lines_configure(struct pebs_lines *lines, const struct pebs_lines_optio
 
 	if (err)
 		return err;
-	if (ours.format > PEBS_LINES_NPY || (ours.flags & ~PEBS_LINES_AS_PERF))
+	if (ours.format > PEBS_LINES_NPY ||
+	    (ours.flags & ~(PEBS_LINES_AS_PERF | PEBS_LINES_CAN_REWIND)))
 		return pebs_fail(-EINVAL, "an option of lines is newer than libpebs " PEBS_VERSION);
 	if (lines->has_chosen || lines->spool >= 0)
 		return pebs_fail(-EBUSY, "lines are configured once, before they are read");
@@ -94,7 +98,7 @@ int pebs_lines_configure(struct pebs_lines *lines, const struct pebs_lines_optio
 	}
 	if (ours.format != PEBS_LINES_TEXT || (ours.flags & PEBS_LINES_AS_PERF))
 		pebs_field_set_offer(set, "period", false);
-	if (ours.format != PEBS_LINES_NPY)
+	if (ours.format != PEBS_LINES_NPY || (ours.flags & PEBS_LINES_CAN_REWIND))
 		return 0;
 	lines->spool = pebs_open_temporary("the array");
 	return MIN(lines->spool, 0);
@@ -118,6 +122,7 @@ void pebs_lines_close(struct pebs_lines *lines)
 	free(lines->printer.event_names.at);
 	free(lines->printer.text.at);
 	free(lines->columns.scratch.at);
+	free(lines->array_rows.words.at);
 	if (lines->spool >= 0)
 		close(lines->spool);
 	free(lines);
@@ -205,6 +210,15 @@ static int put_some_lines(struct pebs_lines *lines)
 	       count = 0;
 	int result = 1;
 
+	if (lines->has_chosen && lines->columns.format == PEBS_LINES_NPY) {
+		int rows = pebs_array_rows_put(&lines->array_rows, &lines->columns, &lines->printer,
+					       CHUNK_SIZE);
+
+		lines->samples += MAX(rows, 0);
+		lines->is_starved = false;
+		if (rows)
+			return MIN(rows, 0);
+	}
 	while (count < wanted && (result = take_sample(lines, &lines->taken[count], whole)) > 0)
 		count++;
 	lines->is_starved = !result;
@@ -231,12 +245,15 @@ static int put_end(struct pebs_lines *lines)
 		err = choose_fields(lines, &none);
 	if (err)
 		return err;
-	if (lines->spool >= 0) {
-		pebs_columns_put_header(&lines->columns, &lines->printer, lines->samples);
-		lseek(lines->spool, 0, SEEK_SET);
+	if (lines->columns.format != PEBS_LINES_NPY) {
+		pebs_columns_put_end(&lines->columns, &lines->printer);
+		return lines->printer.text.err ?: 1;
 	}
-	pebs_columns_put_end(&lines->columns, &lines->printer);
-	return lines->printer.text.err ?: 1;
+	lines->printer.text.count = 0;
+	pebs_columns_put_header(&lines->columns, &lines->printer, lines->samples);
+	if (lines->spool >= 0)
+		lseek(lines->spool, 0, SEEK_SET);
+	return lines->printer.text.err ?: lines->spool >= 0 ? 1 : REWIND;
 }
 
 static int put_spooled(struct pebs_lines *lines)

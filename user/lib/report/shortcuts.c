@@ -87,9 +87,9 @@ static int name_now(struct pebs_shortcuts *shortcuts, const struct pebs_map *map
 	if (slot->owner)
 		return slot->value;
 	subtotal = add_subtotal(shortcuts, row, event);
-	return subtotal < 0						  ? subtotal :
-	       pebs_memo_add(&shortcuts->memo, OF_ROW, address, subtotal) ?:
-									    subtotal;
+	if (subtotal < 0)
+		return subtotal;
+	return pebs_memo_add(&shortcuts->memo, OF_ROW, address, subtotal) ?: subtotal;
 }
 
 /* The kernel takes as long to print its symbols as we do to count millions of samples. */
