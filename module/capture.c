@@ -157,6 +157,8 @@ static int lock_and_send(struct capture *capture, struct request request)
 	int err;
 
 	lock_captures();
+	if (capture->attached)
+		share_revive(&capture->sampler.share);
 	err = send(capture, request);
 	unlock_captures();
 	return err;

@@ -159,8 +159,10 @@ u64 counters_with_pebs(const struct pmu_features *features, u64 among)
 
 	if (!pmu_is_arch(features)) {
 		rdmsrq(MSR_IA32_PEBS_ENABLE, value);
-		/* The upper half of the older register is for load latency. */
-		return value & among & (features->version < 5 ? PMU_GENERAL_COUNTERS : ~0ULL);
+		/* The upper half of the older big cores' register is for load latency. */
+		if (features->version < 5 && !features->early_atom)
+			value &= PMU_GENERAL_COUNTERS;
+		return value & among;
 	}
 	/* perf leaves CFG_C as it is when an event goes. */
 	for_each_bit(counter, among)

@@ -202,16 +202,29 @@ static bool find_arch_buffer(struct ds *ds)
 	u64 base;
 
 	rdmsrq(MSR_PEBS_BASE, base);
-	/* Linux 7.3 does not set it again after sleep. */
-	if (!base && ds->base) {
-		base = ds->base;
-		wrmsrq(MSR_PEBS_BASE, base);
-	}
+	if (!base)
+		return false;
 	ds->base = base;
 	ds->buffer = __va(base & PAGE_MASK);
 	ds->size = PAGE_SIZE << (base & BASE_ORDER);
 	ds->maximum = ds->size - ds->record_size;
-	return base;
+	return true;
+}
+
+bool ds_is_in_place(const struct ds *ds)
+{
+	u64 where;
+
+	rdmsrq(ds->area ? MSR_IA32_DS_AREA : MSR_PEBS_BASE, where);
+	return ds->area ? where == (unsigned long)ds->area : where || !ds->base;
+}
+
+void ds_put_in_place(const struct ds *ds)
+{
+	if (ds->area)
+		wrmsrq(MSR_IA32_DS_AREA, (unsigned long)ds->area);
+	else
+		wrmsrq(MSR_PEBS_BASE, ds->base);
 }
 
 bool ds_adopt(struct ds *ds, u32 record_size, bool alone)
@@ -244,6 +257,7 @@ void ds_disown(struct ds *ds)
 		ds->area->pebs.threshold = ds->saved.threshold;
 	else
 		wrmsrq(MSR_PEBS_INDEX, ds->saved.threshold & INDEX_THRESHOLD);
+	ds->batching = false;
 }
 
 void ds_set_reload(struct ds *ds, unsigned int counter, u64 value)
@@ -286,7 +300,9 @@ bool ds_try_reset(struct ds *ds, u32 filled, u32 kept)
 		rdmsrq(MSR_PEBS_INDEX, index);
 		if (min_t(u64, index & INDEX_OFFSET, ds->size) != filled)
 			return false;
-		wrmsrq(MSR_PEBS_INDEX, (index & INDEX_THRESHOLD) | kept);
+		/* If perf has met a record, it has lowered the threshold. */
+		wrmsrq(MSR_PEBS_INDEX,
+		       (ds->batching ? empty_arch_index(ds) : index & INDEX_THRESHOLD) | kept);
 		return true;
 	}
 	/* Past the maximum the index is not the hardware's doing, and no record can follow. */

@@ -71,6 +71,13 @@ void ds_reload(struct ds *ds);
 bool ds_adopt(struct ds *ds, u32 record_size, bool alone);
 void ds_disown(struct ds *ds);
 
+/*
+ * Whether the hardware still points at perf's buffer, which Linux 7.3 does not see to after sleep.
+ * Putting that right needs PEBS off.
+ */
+bool ds_is_in_place(const struct ds *ds);
+void ds_put_in_place(const struct ds *ds);
+
 /* Sets what the hardware reloads @counter with after each record. */
 void ds_set_reload(struct ds *ds, unsigned int counter, u64 value);
 

@@ -2,6 +2,7 @@
 /* Programs the last-branch registers: architectural ones, or those of Ice Lake and Tremont. */
 #include "compat.h"
 #include "lbr.h"
+#include "portable/branches.h"
 
 #define LEVELS (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)
 /* These change only how a sample is written. */
@@ -16,6 +17,9 @@
 /* With these a return removes its call. */
 #define SELECT_CALL_STACK  BIT(9)
 #define CONTROL_CALL_STACK BIT(3)
+
+/* An architectural entry's type: a direct call. */
+#define INFO_CALL (4ULL << 56)
 
 /* LBR_SELECT's bits suppress a kind of branch, and LBR_CTL's admit it. */
 static const struct {
@@ -70,8 +74,7 @@ void lbr_load(const struct pmu_features *features, u64 branch_type, struct borro
 	if (branch_type & STACK) {
 		select |= SELECT_CALL_STACK;
 		control |= CONTROL_CALL_STACK;
-		/* Calls would go unseen until the interrupt is served. perf sets it when it needs
-		 * it. */
+		/* Or calls would go unseen until the interrupt is served. perf sets it anew. */
 		assign_msr_bit(MSR_IA32_DEBUGCTLMSR, DEBUGCTLMSR_FREEZE_LBRS_ON_PMI, false);
 	}
 	if (features->arch_lbr) {
@@ -150,4 +153,13 @@ void lbr_write_stack(const struct pmu_features *features, const struct lbr_stack
 		wrmsrq(from, stack->calls[age].from);
 		wrmsrq(to, stack->calls[age].to);
 	}
+}
+
+void lbr_replace_stack(const struct pmu_features *features, const struct lbr_stack *stack)
+{
+	lbr_clear(features);
+	lbr_write_stack(features, stack);
+	for (u32 age = 0; features->arch_lbr && age < min(stack->depth, features->branches); age++)
+		if (stack->calls[age].from != BRANCHES_ROOT)
+			wrmsrq(MSR_ARCH_LBR_INFO_0 + age, INFO_CALL);
 }

@@ -59,6 +59,8 @@ static void unload_directly(struct sampler *sampler)
 static void renew_perf(struct sampler *sampler)
 {
 	share_stop_perf(&sampler->share);
+	if (!ds_is_in_place(&sampler->ds))
+		ds_put_in_place(&sampler->ds);
 	counters_renew_groups(&sampler->counters);
 	share_start_perf(&sampler->share);
 	if (sampler->config.groups & RECORD_BRANCHES)
@@ -80,11 +82,9 @@ static bool load_shared(struct sampler *sampler)
 	if (!share->just_started)
 		renew_perf(sampler);
 	/* At a task switch perf empties the branch stack, or fills it from its own copy. */
-	if (share->has_stack) {
-		lbr_clear(&sampler->features);
-		lbr_write_stack(&sampler->features, &share->stack);
-		share->has_stack = false;
-	}
+	if (share->has_stack)
+		lbr_replace_stack(&sampler->features, &share->stack);
+	share->has_stack = false;
 	if (!share_locate(share, config, &sampler->features) ||
 	    (share->others && !can_sample_beside_others(config)))
 		return false;
@@ -97,6 +97,17 @@ static bool load_shared(struct sampler *sampler)
 	return false;
 }
 
+static void lend_branch_records(struct sampler *sampler)
+{
+	struct share *share = &sampler->share;
+
+	lbr_read_stack(&sampler->features, &share->stack);
+	share->has_stack = true;
+	if (share->leaving == current)
+		lbr_replace_stack(&sampler->features, &share->leaving_stack);
+	share->leaving = NULL;
+}
+
 /* This runs whenever perf reschedules, and mostly finds nothing to drain. */
 static void unload_shared(struct sampler *sampler)
 {
@@ -107,9 +118,8 @@ static void unload_shared(struct sampler *sampler)
 		drain(sampler);
 	drain_if_filled(sampler);
 	counters_save(&sampler->counters);
-	share->has_stack = share->stopped && sampler->in_scope && sampler_has_stacks(sampler);
-	if (share->has_stack)
-		lbr_read_stack(&sampler->features, &share->stack);
+	if (share->stopped && sampler->in_scope && sampler_has_stacks(sampler))
+		lend_branch_records(sampler);
 	WRITE_ONCE(sampler->loaded, false);
 	ds_disown(&sampler->ds);
 	borrow_return(&sampler->borrowed, 0);
@@ -147,5 +157,6 @@ void load_finish(struct sampler *sampler)
 bool load_is_intact(const struct sampler *sampler)
 {
 	return borrow_is_intact(&sampler->borrowed) &&
-	       (!sampler_shares(sampler) || counters_are_enabled(&sampler->counters));
+	       (!sampler_shares(sampler) ||
+		(counters_are_enabled(&sampler->counters) && ds_is_in_place(&sampler->ds)));
 }

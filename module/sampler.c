@@ -227,6 +227,11 @@ static void end_turn(struct sampler *sampler, bool next_in_scope)
 	/* Calls that came after a debug exception may have gone unseen. */
 	if (follows_calls(sampler) && current->mm && !lbr_resume(&sampler->features))
 		stacks_save(&sampler->features, current);
+	if (sampler_has_stacks(sampler) && sampler_shares(sampler)) {
+		sampler->share.leaving = sampler->loaded && next_in_scope ? current : NULL;
+		if (sampler->share.leaving)
+			lbr_read_stack(&sampler->features, &sampler->share.leaving_stack);
+	}
 	/* Stop first, or a last record would wait for the next task in scope. */
 	if (sampler->counting && !next_in_scope) {
 		drain_stop_counting(sampler);
@@ -317,7 +322,8 @@ void sampler_global_control_written(u64 value)
 	struct sampler *sampler = this_cpu_read(attached_sampler);
 	unsigned long flags;
 
-	if (!sampler || in_nmi() || READ_ONCE(sampler->busy) || value == PRIMING_CONTROL)
+	if (!sampler || in_nmi() || READ_ONCE(sampler->busy) ||
+	    (value == PRIMING_CONTROL && sampler->config.format == 1))
 		return;
 	sampler = enter_local(&flags);
 	if (sampler) {

@@ -123,7 +123,7 @@ int share_enable(struct share *share)
 	for (unsigned int i = 0; i < share->nr_events; i++) {
 		perf_event_enable(share->events[i]);
 		/* A pinned event that does not fit is in the error state. */
-		if (READ_ONCE(share->events[i]->state) < PERF_EVENT_STATE_INACTIVE) {
+		if (READ_ONCE(share->events[i]->state) != PERF_EVENT_STATE_ACTIVE) {
 			share_disable(share);
 			return -ENOSPC;
 		}
@@ -135,6 +135,13 @@ void share_disable(struct share *share)
 {
 	for (unsigned int i = 0; i < share->nr_events; i++)
 		perf_event_disable(share->events[i]);
+}
+
+void share_revive(struct share *share)
+{
+	for (unsigned int i = 0; i < share->nr_events; i++)
+		if (READ_ONCE(share->events[i]->state) == PERF_EVENT_STATE_ERROR)
+			perf_event_enable(share->events[i]);
 }
 
 static bool has_counter(const struct perf_event *event)

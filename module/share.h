@@ -21,6 +21,9 @@ struct share {
 
 	bool has_stack;
 	struct lbr_stack stack; /* while perf has the PMU stopped */
+	/* We load the next task's calls before perf has saved those of the one that is leaving. */
+	const struct task_struct *leaving;
+	struct lbr_stack leaving_stack;
 };
 
 /*
@@ -34,6 +37,9 @@ void share_close(struct share *share);
 /* Has perf put the events on counters, or fails with -ENOSPC. Context: process. */
 int share_enable(struct share *share);
 void share_disable(struct share *share);
+
+/* An older pinned event that wakes can push ours off for good. This asks perf again. */
+void share_revive(struct share *share);
 
 /* The rest run on the events' CPU, with interrupts off. */
 

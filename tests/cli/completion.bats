@@ -58,12 +58,12 @@ commands() {
 
 	made-up-loads 10 1 1 1 x >loads.data
 	for word in $(offers histogram --by ''); do
-		histogram --by "$word" loads.data 2>errors || grep 'no branch stack' errors
+		histogram --by "$word" loads.data 2>errors || grep -E 'no (branch stack|physical|page size)' errors
 	done
 	for word in $(offers samples -F ''); do
 		samples -F "ip,sym,$word" -i loads.data 2>errors || grep 'these samples have no' errors
 	done
-	[[ $(offers samples -F ip,da) == 'ip,data ip,data_src' ]]
+	[[ $(offers samples -F ip,da) == 'ip,data ip,data_src ip,data_page_size' ]]
 }
 
 @test "a program is offered after --, and files are left to bash" {

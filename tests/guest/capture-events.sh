@@ -102,7 +102,7 @@ test_what_the_driver_cannot_do_is_refused() {
 	load_module
 	fails_with 1 'period 100 is not from 128' dumper -c 100 -- true
 	fails_with 1 'no data address; .*loads has one' dumper -o data -d -- true
-	fails_with 1 'no call chain: add --source perf' dumper -o data -g -- true
+	fails_with 1 'no call chain but .*: add --source perf' dumper --source driver -o data --call-graph fp -- true
 	fails_with 1 'nearest precise event is' dumper -e cache-misses -- true
 	fails_with 1 'buffer must be from 16K' dumper --buffer-size 1G -- true
 	[[ ! -e data ]] || fail "a refused capture left a file"

@@ -3,6 +3,8 @@
 # machines: sapphirerapids/6.12
 # shellcheck shell=bash source=support/capture.sh
 . "$TOP/tests/guest/support/capture.sh"
+# shellcheck source=support/model.sh
+. "$TOP/tests/guest/support/model.sh"
 
 prepare() {
 	hide_kernel_symbols
@@ -40,6 +42,29 @@ test_perf_record_gets_its_samples_too() {
 		count_by sym theirs
 		assert_split3 4000
 	done
+}
+
+assert_whole_stacks() {
+	nest_stacks >stacks
+	assert_ge "$(grep -c ^leaf stacks)" 800 "the stacks of $1"
+	refute_grep . <(grep ^leaf stacks | grep -Evx 'leaf middle (in_thread|in_(parent|child) main)')
+}
+
+test_both_get_whole_call_stacks() {
+	local theirs=(taskset -c 0 perf record -q -B --no-bpf-event -o perf.data --call-graph lbr
+		-e r00c0:upp -c 7001 nest)
+
+	prepare
+	dump --share -g -e instructions:u -c 7001 -- "${theirs[@]}"
+	assert_whole_stacks perf
+	mv data perf.data
+	assert_whole_stacks dumper
+
+	# perf's tasks are out of scope, and take turns with one that is in it.
+	start_dumper data --share -g -e instructions:u -- taskset -c 0 split3 100000
+	"${theirs[@]}"
+	stop_dumper data
+	assert_whole_stacks "perf, beside another task"
 }
 
 test_compare_together_agrees_on_one_run() {

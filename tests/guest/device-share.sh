@@ -46,6 +46,10 @@ test_pinned_events_get_the_counters_in_order_of_arrival() {
 	beside_the_watchdog no_counter_is_left
 }
 
+test_sampling_goes_on_after_older_pinned_events() {
+	beside_the_watchdog older_events_wake
+}
+
 test_perf_samples_afterwards() {
 	beside_the_watchdog perf_afterwards
 }

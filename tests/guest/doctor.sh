@@ -52,5 +52,5 @@ test_each_obstacle_comes_with_its_fix() {
 
 	load_module
 	pebs stat -o counts -e cycles -- pebs doctor >report || true
-	assert_grep '^NO +other users +the PMU is in use by pebs \(pid [0-9]+\)' report
+	assert_grep '^note +other users +the PMU is in use by pebs \(pid [0-9]+\), so captures share' report
 }

@@ -29,11 +29,31 @@ module_param(nmi_delay, uint, 0644);
 
 static bool nmi_sent;
 
+/* With a shared PMU, KVM turns off what perf has enabled. The driver only closes its counters. */
+static bool shared;
+module_param(shared, bool, 0);
+
+/* Only a counter that writes records runs without its interrupt. */
+static bool a_sampling_counter_is_open(void)
+{
+	const u64 open = ARCH_PERFMON_EVENTSEL_ENABLE | ARCH_PERFMON_EVENTSEL_USR;
+	const u64 fixed_user = 0x2, fixed_interrupt = 0x8;
+
+	for (unsigned int i = 0; i < (cpuid_eax(0xa) >> 8 & 0xff); i++)
+		if ((__rdmsr(MSR_ARCH_PERFMON_EVENTSEL0 + i) &
+		     (open | ARCH_PERFMON_EVENTSEL_INT)) == open)
+			return true;
+	return (__rdmsr(MSR_CORE_PERF_FIXED_CTR_CTRL) & (fixed_user | fixed_interrupt)) ==
+	       fixed_user;
+}
+
 /* Architectural PEBS is turned on counter by counter; the tests use general counter 1. */
 static bool pebs_is_on(void)
 {
 	const u32 counter_1_cfg_c = 0x1907;
 
+	if (shared)
+		return a_sampling_counter_is_open();
 	if ((__rdmsr(MSR_IA32_PERF_CAPABILITIES) >> 8 & 0xf) == 0xf)
 		return __rdmsr(counter_1_cfg_c) >> 63;
 	return __rdmsr(MSR_IA32_PEBS_ENABLE);

@@ -276,6 +276,28 @@ static void no_counter_is_left(void)
 	session_finish(&s);
 }
 
+/* Older pinned events that were off at SETUP take all counters for a while. */
+static void older_events_wake(void)
+{
+	struct perf_event_attr attr = counting(PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+	int events[MANY_EVENTS];
+
+	attr.pinned = attr.disabled = 1;
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		events[i] = open_perf(attr, -1, 0);
+	open_shared();
+	if (s.info.format >= 4)
+		s.events[0].config = 0x02c2; /* no fixed counter counts these */
+	session_start(&s);
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		check_equal(ioctl(events[i], PERF_EVENT_IOC_ENABLE), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		close(events[i]);
+	session_check_sampling(&s);
+	session_finish(&s);
+	check_at_least(s.seen.pauses[SIMPLE_PEBS_PAUSE_PMU_LOST], 1);
+}
+
 static void ways_do_not_mix(void)
 {
 	struct session other;
@@ -315,12 +337,19 @@ static void perf_afterwards(void)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		SCENARIO(beside_a_counter),	 SCENARIO(beside_many_counters),
-		SCENARIO(beside_a_sampler),	 SCENARIO(beside_a_precise_sampler),
-		SCENARIO(beside_larger_records), SCENARIO(old_records_give_way),
-		SCENARIO(perf_comes_and_goes),	 SCENARIO(awkward_moments),
-		SCENARIO(no_counter_is_left),	 SCENARIO(ways_do_not_mix),
-		SCENARIO(perf_afterwards),	 {},
+		SCENARIO(beside_a_counter),
+		SCENARIO(beside_many_counters),
+		SCENARIO(beside_a_sampler),
+		SCENARIO(beside_a_precise_sampler),
+		SCENARIO(beside_larger_records),
+		SCENARIO(old_records_give_way),
+		SCENARIO(perf_comes_and_goes),
+		SCENARIO(awkward_moments),
+		SCENARIO(no_counter_is_left),
+		SCENARIO(older_events_wake),
+		SCENARIO(ways_do_not_mix),
+		SCENARIO(perf_afterwards),
+		{},
 	};
 
 	return run_scenario(argc, argv, scenarios);

@@ -135,8 +135,11 @@ static void stop_disarms(void)
 	model_set(KNOB_stop_disarms, 1);
 	session_start(&s);
 	for (uint64_t i = 0; i < rounds; i++) {
-		spin(burst + i % 13 * 10);
-		instructions += burst + i % 13 * 10;
+		/* Any short cycle of lengths could keep step with the period. */
+		uint64_t length = burst + (i * i * 2654435761 >> 16) % 13 * 10;
+
+		spin(length);
+		instructions += length;
 		sched_yield();
 	}
 	session_finish(&s);

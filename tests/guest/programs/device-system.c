@@ -355,7 +355,7 @@ static void kvm_comes_and_goes(void)
 {
 	session_open(&s, 0);
 	session_start(&s);
-	load("MODULE_DIR", "/witness.ko", "");
+	load("MODULE_DIR", "/witness.ko", session_shares() ? "shared=1" : "");
 	enter_guests();
 	check_equal(syscall(SYS_delete_module, "witness", 0), 0);
 	session_do(&s, SIMPLE_PEBS_START);

@@ -18,5 +18,5 @@ on_device() {
 
 load_witness() {
 	[[ -f $MODULE_DIR/witness.ko ]] || skip "needs the test modules"
-	load_test_module witness
+	load_test_module witness shared="$([[ $PMU_MODE == shared ]] && echo 1 || echo 0)"
 }
