@@ -44,9 +44,10 @@ own_functions() {
 @test "--callers splits a function's samples among those who call it" {
 	needs_perf_events
 	pebs export --no-inline >folded
-	for caller in often descend; do
-		echo "$caller $(awk "/;$caller;busy[; ]/ { n += \$NF } END { print n }" folded)"
-	done >expected
+	# Until busy has made its frame, a stack lacks its caller. So main may be a third.
+	sed -nE 's/.*;([a-z]+);busy(;.*)? ([0-9]+)$/\1 \3/p' folded |
+		awk '{ n[$1] += $2 } END { for (caller in n) print caller, n[caller] }' | sort -r >expected
+	[[ $(grep -Ec '^(often|descend) ' expected) == 2 ]]
 	histogram --callers busy --format tsv | column sym period | sort -r | diff expected -
 	[[ $(histogram --callers descend --format tsv | column sym) == main ]]
 	[[ $(histogram --callers inner --format tsv | column sym) == 'middle (inlined)' ]]

@@ -135,7 +135,7 @@ same_lines() {
 	mkfifo kallsyms
 	printf '\x10\x20\x30\x81\xff\xff\xff\xff%.0s' {1..125000} >s.bin
 	timeout 60 sh -c 'exec >kallsyms; sleep 0.6' 3>&- &
-	on_terminal 'histogram --kallsyms kallsyms s.bin' >screen
+	on_terminal 'histogram --by sym,ip --kallsyms kallsyms s.bin' >screen
 	grep -E $'histogram: reading, [0-9]+%\r\e\\[K' screen
 }
 
