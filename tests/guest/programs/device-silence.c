@@ -8,15 +8,16 @@
 
 #include "guest/support/session.h"
 
-#define MSR_COUNTER_1	0x4c2
-#define MSR_SELECT_1	0x187
+#define MSR_COUNTER_0	0x4c1
+#define MSR_SELECT_0	0x186
 #define MSR_FIXED_CTRL	0x38d
 #define MSR_GLOBAL_CTRL 0x38f
 #define MSR_PEBS_ENABLE 0x3f1
 #define MSR_DS_AREA	0x600
 #define MSR_CFG_B_2	0x190a
-#define MSR_CFG_C_1	0x1907
+#define MSR_CFG_C_0	0x1903
 
+#define UOPS	     0x02c2
 #define LOADS	     0x81d0
 #define CMASK(least) ((least) << 24)
 #define INVERT	     (1 << 23)
@@ -72,12 +73,15 @@ static void tampering(void)
 
 	model_set(KNOB_tolerate, 1);
 	session_open(&s, 0);
+	/* perf too would put this event there. */
+	s.events[0].config = UOPS;
+	s.events[0].counter = 0;
 	session_start(&s);
 	session_check_sampling(&s);
-	tamper(MSR_GLOBAL_CTRL, 0x1);
-	tamper(MSR_SELECT_1, 0);
-	tamper(s.info.format == SIMPLE_PEBS_FORMAT_ARCH ? MSR_CFG_C_1 : MSR_PEBS_ENABLE, 0);
-	tamper(MSR_COUNTER_1, far_from_overflow);
+	tamper(MSR_GLOBAL_CTRL, 0x2);
+	tamper(MSR_SELECT_0, 0);
+	tamper(s.info.format == SIMPLE_PEBS_FORMAT_ARCH ? MSR_CFG_C_0 : MSR_PEBS_ENABLE, 0);
+	tamper(MSR_COUNTER_0, far_from_overflow);
 	session_finish(&s);
 	check_equal(s.stats.repairs, 3);
 }
