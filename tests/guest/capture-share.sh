@@ -50,18 +50,19 @@ assert_whole_stacks() {
 	refute_grep . <(grep ^leaf stacks | grep -Evx 'leaf middle (in_thread|in_(parent|child) main)')
 }
 
+# perf's event needs the fixed counter. On another, Linux's own stop at a switch can disarm it.
 test_both_get_whole_call_stacks() {
 	local theirs=(taskset -c 0 perf record -q -B --no-bpf-event -o perf.data --call-graph lbr
 		-e r00c0:upp -c 7001 nest)
 
 	prepare
-	dump --share -g -e instructions:u -c 7001 -- "${theirs[@]}"
+	dump --share -g -e uops:u -c 7001 -- "${theirs[@]}"
 	assert_whole_stacks perf
 	mv data perf.data
 	assert_whole_stacks dumper
 
 	# perf's tasks are out of scope, and take turns with one that is in it.
-	start_dumper data --share -g -e instructions:u -- taskset -c 0 split3 100000
+	start_dumper data --share -g -e uops:u -- taskset -c 0 split3 100000
 	"${theirs[@]}"
 	stop_dumper data
 	assert_whole_stacks "perf, beside another task"

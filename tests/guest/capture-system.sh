@@ -184,6 +184,8 @@ test_a_full_hardware_buffer_is_reported() {
 test_the_budget_pauses_and_says_so() {
 	needs_model
 	set_file /proc/sys/kernel/perf_cpu_time_max_percent 1
+	# perf lowers this to match, if it gets an interrupt.
+	defer write_file /proc/sys/kernel/perf_event_max_sample_rate "$(</proc/sys/kernel/perf_event_max_sample_rate)"
 	dump -I -e instructions:u -c 128 -- split3 5
 	assert_match "$SUMMARY" 'paused [0-9.]+ s \(over budget [0-9]+ times?\)'
 	assert_grep 'throttles=[1-9]' data

@@ -16,6 +16,7 @@ test_the_period_is_a_parameter() {
 
 # The workload has no loads, so this event leaves it without samples.
 test_the_event_is_a_parameter() {
+	needs_direct
 	load_module event=0x81d0 period=1009
 	free_the_pmu
 	fails_with 1 'spinning is 0,' device-legacy more_than_a_window

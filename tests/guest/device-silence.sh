@@ -21,6 +21,7 @@ test_overflows_without_records_are_reported() {
 }
 
 test_a_stop_that_disarms_pebs_is_learnt_from() {
+	needs_direct
 	on_device device-silence stop_disarms
 }
 

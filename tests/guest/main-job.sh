@@ -41,7 +41,7 @@ test_bare_samples_give_the_known_profile() {
 test_text_goes_on_until_a_signal() {
 	load_module
 	dumper -c 10007 -e instructions:u >text 2>log &
-	wait_until test -s log
+	wait_until test -s text
 	split3 5
 	kill -TERM $!
 	wait $!

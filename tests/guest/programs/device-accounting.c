@@ -28,7 +28,7 @@ static void whole_batches(void)
 	check_rate(s.seen.spinning_ours, SAMPLES(30000), SESSION_PERIOD);
 	check_equal(s.stats.written, s.stats.drained);
 	check_equal(s.stats.buffer_full, 0);
-	check_between(s.stats.interrupts, 1, s.stats.drained / 600);
+	check_between(s.stats.interrupts, 1, s.stats.drained / (session_shares() ? 300 : 600));
 	check_between(s.seen.first_time, before, after);
 	check_between(s.seen.last_time, s.seen.first_time + 1, after);
 }

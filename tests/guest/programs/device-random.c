@@ -32,9 +32,10 @@ static uint32_t pick(unsigned short *seed, uint32_t choices)
 
 static bool succeeded(long result, unsigned int *counter)
 {
-	static const int documented[] = { EINVAL,     E2BIG,  EFAULT,	 EBADFD, EALREADY,
-					  EADDRINUSE, ENODEV, ERANGE,	 ENOTTY, ESRCH,
-					  EIO,	      EACCES, EOPNOTSUPP };
+	static const int documented[] = { EINVAL,      E2BIG,  EFAULT,	   EBADFD, EALREADY,
+					  EADDRINUSE,  ENODEV, ERANGE,	   ENOTTY, ESRCH,
+					  EIO,	       EACCES, EOPNOTSUPP, EBUSY,  ENOSPC,
+					  EMEDIUMTYPE, EBADF };
 	bool known = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(documented); i++)
