@@ -11,6 +11,7 @@ prepare() {
 }
 
 test_dumper_gets_samples() {
+	needs_direct # Linux refuses this event where there are only basic records
 	prepare
 	dump -e r02c2:u -c 10007 -- split3 10
 	count_by sym
