@@ -31,7 +31,9 @@ void lbr_clear(const struct pmu_features *features);
 void lbr_read_stack(const struct pmu_features *features, struct lbr_stack *stack);
 void lbr_write_stack(const struct pmu_features *features, const struct lbr_stack *stack);
 
-/* Clears, and writes a stack that perf can use too: it drops entries that are not typed as calls.
+/*
+ * Clears, and writes a stack that perf can use too: it drops entries that are not typed as
+ * calls.
  */
 void lbr_replace_stack(const struct pmu_features *features, const struct lbr_stack *stack);
 

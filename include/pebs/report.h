@@ -77,8 +77,10 @@ struct pebs_row {
 	const char *holder;
 	uint64_t samples;
 	double percent; /* by period: of its event where event is a key, else of all */
-	/* In cycles, of the samples that have one. The percentiles are exact below 128, and at most
-	 * 1/64 too low above. */
+	/*
+	 * In cycles, of the samples that have one. The percentiles are exact below 128, and at
+	 * most 1/64 too low above.
+	 */
 	double latency_mean;
 	uint64_t latency_p50, latency_p99, latency_max;
 	uint64_t period;      /* summed */

@@ -110,8 +110,10 @@ void output_init(struct output *output, const struct config *config, u32 tsc_khz
 /* @now must be later than every record that the drain passes on. */
 void output_begin(struct output *output, struct instant now);
 
-/* Turns @size bytes of hardware records into samples, or into losses. They may hold more groups
- * than were asked for. */
+/*
+ * Turns @size bytes of hardware records into samples, or into losses. They may hold more groups
+ * than were asked for.
+ */
 void output_records(struct output *output, const u64 *records, size_t size);
 
 /* Makes the next sample of @event stand for @events beyond its period. */

@@ -50,7 +50,9 @@ static void probe_counters(struct pmu_features *features, const struct probe_fac
 	features->version = (u8)perfmon.eax;
 	features->general_width = (u8)(perfmon.eax >> 16);
 	features->fixed_width = (u8)(perfmon.edx >> 5);
-	/* Linux then goes by ECX alone, and keeps turning off the counters that it does not know.
+	/*
+	 * Linux then goes by ECX alone, and keeps turning off the counters that it does not
+	 * know.
 	 */
 	if (features->version >= 5) {
 		fixed |= perfmon.ecx;

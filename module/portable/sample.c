@@ -58,7 +58,9 @@ static u64 *put_raw(u64 *out, const struct config *config, const struct record *
 	return out + size / sizeof(u64);
 }
 
-/* The callers are in the branch stack. Below the kernel, the last call tells the user's function.
+/*
+ * The callers are in the branch stack. Below the kernel, the last call tells the user's
+ * function.
  */
 static u64 *put_chain(u64 *out, const struct record *record)
 {

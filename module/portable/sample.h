@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The general path from a hardware record to its samples, and the parts that bulk.c shares.
- * Portable. */
+/* The general path from a hardware record to its samples, and what bulk.c shares. Portable. */
 #ifndef SIMPLE_PEBS_SAMPLE_H
 #define SIMPLE_PEBS_SAMPLE_H
 

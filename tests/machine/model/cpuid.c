@@ -69,8 +69,10 @@ void cpuid_correct(struct cpu *cpu, uint32_t leaf, uint32_t subleaf)
 		correct_signature(cpu);
 	else if (leaf == LEAF_FEATURES)
 		correct_features(cpu, subleaf);
-	/* Linux would measure both clocks, which goes far wrong on a busy host. Halves fit its
-	 * sums. */
+	/*
+	 * Linux would measure both clocks, which goes far wrong on a busy host. Halves fit its
+	 * sums.
+	 */
 	else if (leaf == LEAF_TSC)
 		answer(cpu, CRYSTAL_MHZ / 2, machine.tsc_mhz / 2, CRYSTAL_MHZ * 1000000, 0);
 	else if (leaves_describe(machine.chip, cpu->core, leaf, subleaf, words))

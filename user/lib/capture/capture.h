@@ -66,8 +66,8 @@ struct pebs_capture {
 	struct pebs_scope scope;
 	pid_t pid;    /* the first of the scope; 0 for every task, or those of a cgroup */
 	bool on_exec; /* it is a command that has yet to execute */
-	struct pebs_threads tasks; /* the threads of its processes and their descendants, when the
-				      capture was opened */
+	/* The threads of its processes and their descendants, when the capture was opened. */
+	struct pebs_threads tasks;
 	struct pebs_execs execs;
 	/* After a setuid exec, a task went unwatched for a moment; or for good. */
 	bool has_late_task, has_lost_task;

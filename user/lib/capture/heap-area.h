@@ -70,8 +70,7 @@ struct pebs_heap_area {
 	uint64_t lost;		/* events */
 	uint64_t crowded_since; /* when a thread first found no ring, or 0 */
 	uint64_t rings_used;	/* none from this index on has ever had an owner */
-	/* pid << 32 | tid, or 0. A thread takes a ring, and the capture frees it once that is gone.
-	 */
+	/* pid << 32 | tid, or 0. A thread takes a ring, and the capture frees it afterwards. */
 	uint64_t owners[PEBS_HEAP_RINGS];
 	struct pebs_heap_ring rings[PEBS_HEAP_RINGS];
 };

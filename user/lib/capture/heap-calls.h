@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Holds what the threads' rings brought until its turn has come, and hands it out in order of time.
+/*
+ * Holds what the threads' rings brought until its turn has come, and hands it out in order of
+ * time.
  */
 #ifndef PEBS_CAPTURE_HEAP_CALLS_H
 #define PEBS_CAPTURE_HEAP_CALLS_H

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The raw clock is never adjusted, so two moments give its rate, and the further apart the better.
+/*
+ * The raw clock is never adjusted, so two moments give its rate, and the further apart the
+ * better.
  */
 #include <string.h>
 #include <x86intrin.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Turns the time-stamp counter, which is cheaper for the command to read, into the samples' time.
+/*
+ * Turns the time-stamp counter, which is cheaper for the command to read, into the samples'
+ * time.
  */
 #ifndef PEBS_CAPTURE_HEAP_CLOCK_H
 #define PEBS_CAPTURE_HEAP_CLOCK_H

@@ -60,7 +60,9 @@ static int read_kallsyms_line(void *context, const char *line, size_t length)
 /* False if the kernel hides its addresses. */
 static bool find_text(struct kernel_text *text)
 {
-	/* Only root gets the size from there. It spares us most of /proc/kallsyms, which is slow.
+	/*
+	 * Only root gets the size from there. It spares us most of /proc/kallsyms, which is
+	 * slow.
 	 */
 	pebs_text_file_read("/proc/iomem", read_iomem_line, text);
 	pebs_text_file_read("/proc/kallsyms", read_kallsyms_line, text);

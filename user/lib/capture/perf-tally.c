@@ -5,7 +5,9 @@
 
 #define MAX_SAMPLE_WITHOUT_STACK 4096
 
-/* A ring reports an overflow with its next record, so the last one shows only in how full it got.
+/*
+ * A ring reports an overflow with its next record, so the last one shows only in how full it
+ * got.
  */
 static bool has_overflowed(const struct pebs_capture *capture, const struct pebs_perf_ring *ring)
 {
@@ -25,7 +27,9 @@ int pebs_perf_tally_losses(struct pebs_capture *capture, struct pebs_perf_ring *
 		struct pebs_side side = {
 			.type = PERF_RECORD_LOST_SAMPLES,
 			.misc = is_full ? SIMPLE_PEBS_LOST_RING_FULL << SIMPLE_PEBS_CAUSE_SHIFT : 0,
-			/* With neither a cause nor a task, readers would take it for a full ring.
+			/*
+			 * With neither a cause nor a task, readers would take it for a full
+			 * ring.
 			 */
 			.pid = is_full ? 0 : UINT32_MAX,
 			.tid = is_full ? 0 : UINT32_MAX,

@@ -126,7 +126,9 @@ static int follow_tasks(struct pebs_capture *capture)
 	result = follow_new_tasks(capture);
 	for (int i = 0; i < MAX_RESCANS && result > 0 && !capture->on_exec; i++)
 		result = pebs_scope_tasks(capture, &capture->tasks) ?: follow_new_tasks(capture);
-	/* Any task may load a BPF program that ours then run. Only the privileged get to see that.
+	/*
+	 * Any task may load a BPF program that ours then run. Only the privileged get to see
+	 * that.
 	 */
 	pebs_for_each_cpu(cpu, &sideband->seen)
 		if (result >= 0 && pebs_options_sample_kernel(capture) &&

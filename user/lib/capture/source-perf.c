@@ -116,8 +116,10 @@ static int add_counter(struct pebs_capture *capture, struct pebs_perf_ring *ring
 	return MIN(result, 0);
 }
 
-/* A ring's first event tells whether its CPU is online, but a cgroup's stands still while that
- * idles. */
+/*
+ * A ring's first event tells whether its CPU is online, but a cgroup's stands still while that
+ * idles.
+ */
 static int add_clock(struct pebs_capture *capture, struct pebs_perf_ring *ring)
 {
 	struct pebs_perf_options options = { .name = "the event that watches a CPU" };

@@ -263,7 +263,9 @@ static void try_two_events(struct self_test *test)
 		      trial.of_event[0], trial.of_event[1], due, trial.stats.ambiguous);
 }
 
-/* The task sleeps after each event, so the driver stops every counter that an overflow has armed.
+/*
+ * The task sleeps after each event, so the driver stops every counter that an overflow has
+ * armed.
  */
 static void try_stops(struct self_test *test)
 {

@@ -21,8 +21,8 @@ struct pebs_trial {
 	uint64_t in_loop[PEBS_NR_LOOPS], of_event[PEBS_TRIAL_EVENTS], in_any;
 	uint64_t right_address, right_register, right_vector, right_branch;
 	uint64_t with_source, with_latency, latency_sum;
-	uint64_t apart[2]; /* those that came a period of rounds after the last, and one round more
-			    */
+	/* Those that came a period of rounds after the last, and one round more. */
+	uint64_t apart[2];
 };
 
 int pebs_trial_run(struct pebs_doctor *doctor, struct pebs_trial *trial);

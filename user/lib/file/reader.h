@@ -75,7 +75,9 @@ int pebs_reader_open(struct pebs_file **file, const char *path, bool quiet);
 int pebs_reader_use_programs(struct pebs_file *file, struct pebs_programs *programs);
 /* The offset of what follows the recording, or 0. Most kinds know it only once they are read. */
 uint64_t pebs_reader_follower(const struct pebs_file *file);
-/* Reads through a perf.data that does not say where it ends, if that is cheap. Returns if it did.
+/*
+ * Reads through a perf.data that does not say where it ends, if that is cheap. Returns if it
+ * did.
  */
 bool pebs_reader_look_ahead(struct pebs_file *file);
 /* Turns to the recording at @offset. Its errors do not name the file. */

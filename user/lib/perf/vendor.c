@@ -40,7 +40,9 @@ static void initialize(void)
 	pfm_initialize();
 }
 
-/* libpfm4 has some codes wrong. Where we know the NAME of its [PMU::]NAME[:KEY=VALUE...], ours win.
+/*
+ * libpfm4 has some codes wrong. Where we know the NAME of its [PMU::]NAME[:KEY=VALUE...], ours
+ * win.
  */
 static void correct(struct perf_event_attr *attr, const char *word)
 {

@@ -106,8 +106,10 @@ int pebs_stream_add_id(struct pebs_stream *stream, unsigned int event, uint64_t 
 __attribute__((format(printf, 3, 4))) int
 pebs_stream_set_fact(struct pebs_stream *stream, const char *key, const char *format, ...);
 
-/* Notes the build id of a file whose maps do not carry one, such as "[kernel.kallsyms]". A path
- * keeps its first. */
+/*
+ * Notes the build id of a file whose maps do not carry one, such as "[kernel.kallsyms]". A path
+ * keeps its first.
+ */
 int pebs_stream_add_build_id(struct pebs_stream *stream, const char *path, uint16_t misc,
 			     const uint8_t *id, size_t size);
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Puts the hot members first, and within each half the most aligned first, which leaves no holes.
+/*
+ * Puts the hot members first, and within each half the most aligned first, which leaves no
+ * holes.
  */
 #include <stdlib.h>
 

@@ -48,7 +48,9 @@ int pebs_machine_init(struct pebs_machine *machine, const struct pebs_stream *st
 	err = err ?: get_dso(machine, unknown, unknown.path, &machine->nowhere.dso);
 	err = err ?: get_dso(machine, kernel, kernel.path, &machine->upper_half.dso);
 	machine->dsos.kernel = machine->upper_half.dso;
-	/* A bare file cannot hold a kernel map. Where a perf.data lacks one, perf says "[unknown]".
+	/*
+	 * A bare file cannot hold a kernel map. Where a perf.data lacks one, perf says
+	 * "[unknown]".
 	 */
 	if (!stream->ordered && !options->kallsyms)
 		machine->upper_half.dso = NULL;

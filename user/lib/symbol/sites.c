@@ -24,8 +24,7 @@ struct walk {
 	struct pebs_site *site;
 	/* What the next function gets from its callee is this memory, plus the site's header. */
 	bool is_passed_on;
-	bool takes_any; /* function for the site, as all of the stack has turned out to be wrappers
-			 */
+	bool takes_any; /* function for the site, as the whole stack is wrappers */
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes)

@@ -5,7 +5,9 @@
 
 /* What Linux allows a call chain where the event does not say. */
 #define DEFAULT_MAX_CHAIN PERF_MAX_STACK_DEPTH
-/* Skylake's branch records. The driver marks a cut stack, but perf's can only be seen to be full.
+/*
+ * Skylake's branch records. The driver marks a cut stack, but perf's can only be seen to be
+ * full.
  */
 #define DEFAULT_MAX_BRANCHES 32
 #define MAX_UNWOUND	     1024

@@ -17,8 +17,10 @@ struct pebs_threads {
 	size_t count, capacity;
 };
 
-/* Replaces @tasks with the threads of the processes @roots and their descendants; for none, with
- * all. */
+/*
+ * Replaces @tasks with the threads of the processes @roots and their descendants; for none,
+ * with all.
+ */
 int pebs_proc_threads(struct pebs_threads *tasks, const pid_t *roots, size_t nr_roots);
 
 /* The process that thread @tid belongs to, or 0 if /proc does not say. */

@@ -40,7 +40,9 @@ struct pebs_step {
 /* In place of a register: the stack pointer before the call to this function. */
 #define PEBS_FRAME PEBS_NO_REGISTER
 
-/* From @start to @end a variable, or @size bytes of it from @skipped on, lies at @base + @offset.
+/*
+ * From @start to @end a variable, or @size bytes of it from @skipped on, lies at @base +
+ * @offset.
  */
 struct pebs_local {
 	uint64_t start, end;

@@ -25,7 +25,9 @@ static bool is_scope_tag(int tag)
 	return tag == DW_TAG_namespace || pebs_is_record_tag(tag);
 }
 
-/* Lists the namespaces and classes around @die, outermost first. libdw's way reads the whole unit.
+/*
+ * Lists the namespaces and classes around @die, outermost first. libdw's way reads the whole
+ * unit.
  */
 static size_t find_scopes(Dwarf_Die scopes[PEBS_MAX_NESTING], Dwarf_Die *die)
 {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Reads the simple kinds of DWARF location: a register, a place in the frame, and pieces of those.
+/*
+ * Reads the simple kinds of DWARF location: a register, a place in the frame, and pieces of
+ * those.
  */
 #include <stdlib.h>
 
