@@ -570,6 +570,16 @@ bool counters_acknowledge_shared(const struct counters *counters, bool hide)
 	       (!status && apic->read(APIC_LVTPC) & APIC_LVT_MASKED);
 }
 
+void counters_rearm_threshold(const struct counters *counters)
+{
+	u64 status;
+
+	rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS, status);
+	/* With the entry masked, an NMI is waiting that will see to it. */
+	if (status & threshold_status(counters) && !(apic->read(APIC_LVTPC) & APIC_LVT_MASKED))
+		wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, threshold_status(counters));
+}
+
 void counters_clear_status(const struct counters *counters)
 {
 	wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL,

@@ -103,6 +103,9 @@ bool counters_acknowledge(const struct counters *counters);
 /* Where perf's handler does that. With @hide it does not get to see the threshold status. */
 bool counters_acknowledge_shared(const struct counters *counters, bool hide);
 
+/* Clears a threshold status whose interrupt was lost, as no other would come while it is set. */
+void counters_rearm_threshold(const struct counters *counters);
+
 /* Clears the status that our counters may leave behind. */
 void counters_clear_status(const struct counters *counters);
 

@@ -62,6 +62,7 @@ static void renew_perf(struct sampler *sampler)
 	if (!ds_is_in_place(&sampler->ds))
 		ds_put_in_place(&sampler->ds);
 	counters_renew_groups(&sampler->counters);
+	counters_rearm_threshold(&sampler->counters);
 	share_start_perf(&sampler->share);
 	if (sampler->config.groups & RECORD_BRANCHES)
 		lbr_clear(&sampler->features);

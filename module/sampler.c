@@ -166,9 +166,14 @@ void sampler_nmi_end(void)
 {
 	struct sampler *sampler = this_cpu_read(attached_sampler);
 
-	if (sampler && READ_ONCE(sampler->share.frozen))
+	if (!sampler)
+		return;
+	if (READ_ONCE(sampler->share.frozen))
 		native_wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, 0);
-	if (sampler && !READ_ONCE(sampler->busy))
+	/* perf starts the PMU before it unmasks the interrupt, and a record can fall in between. */
+	if (READ_ONCE(sampler->share.others))
+		counters_rearm_threshold(&sampler->counters);
+	if (!READ_ONCE(sampler->busy))
 		update(sampler);
 }
 

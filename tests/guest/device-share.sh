@@ -34,6 +34,10 @@ test_perf_may_make_the_records_larger() {
 	beside_the_watchdog beside_larger_records
 }
 
+test_an_interrupt_that_perf_loses_stops_nothing() {
+	beside_the_watchdog beside_a_kernel_sampler
+}
+
 test_old_records_make_a_pause_beside_a_precise_event() {
 	beside_the_watchdog old_records_give_way
 }

@@ -10,6 +10,7 @@ test_physical_addresses_are_those_of_pagemap() {
 }
 
 test_huge_pages_have_their_size() {
+	[[ -e /proc/sys/vm/nr_hugepages ]] || skip "this kernel has no huge pages"
 	set_file /proc/sys/vm/nr_hugepages $(($(</proc/sys/vm/nr_hugepages) + 2))
 	on_device page-addresses huge_pages
 }

@@ -191,6 +191,23 @@ static void beside_larger_records(void)
 	beside(attr);
 }
 
+/* Some of its records fall into the last instructions of perf's own NMI handler. */
+static void beside_a_kernel_sampler(void)
+{
+	struct perf_event_attr attr;
+	struct sampler sampler;
+	uint64_t theirs;
+
+	open_beside_precise();
+	attr = second_precise_event();
+	attr.exclude_kernel = 0;
+	session_start(&s);
+	open_sampler(&sampler, attr);
+	spin(SAMPLES(3000));
+	check_at_least(close_sampler(&sampler, &theirs), SAMPLES(3000) / PERF_PERIOD / 2);
+	finish(SAMPLES(3000));
+}
+
 static void old_records_give_way(void)
 {
 	struct sampler sampler;
@@ -337,19 +354,13 @@ static void perf_afterwards(void)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		SCENARIO(beside_a_counter),
-		SCENARIO(beside_many_counters),
-		SCENARIO(beside_a_sampler),
-		SCENARIO(beside_a_precise_sampler),
-		SCENARIO(beside_larger_records),
-		SCENARIO(old_records_give_way),
-		SCENARIO(perf_comes_and_goes),
-		SCENARIO(awkward_moments),
-		SCENARIO(no_counter_is_left),
-		SCENARIO(older_events_wake),
-		SCENARIO(ways_do_not_mix),
-		SCENARIO(perf_afterwards),
-		{},
+		SCENARIO(beside_a_counter),	 SCENARIO(beside_many_counters),
+		SCENARIO(beside_a_sampler),	 SCENARIO(beside_a_precise_sampler),
+		SCENARIO(beside_larger_records), SCENARIO(beside_a_kernel_sampler),
+		SCENARIO(old_records_give_way),	 SCENARIO(perf_comes_and_goes),
+		SCENARIO(awkward_moments),	 SCENARIO(no_counter_is_left),
+		SCENARIO(older_events_wake),	 SCENARIO(ways_do_not_mix),
+		SCENARIO(perf_afterwards),	 {},
 	};
 
 	return run_scenario(argc, argv, scenarios);
