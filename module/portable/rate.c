@@ -48,11 +48,12 @@ static u64 frequency(const struct rate *rate, const struct config *config, unsig
 {
 	u64 asked = config->events[event].frequency;
 	u64 allowed_ns = config->setup.cpu_share_ppm * (SECOND_NS / 1000000);
+	unsigned int sharers = count_governed(config);
 	u64 affordable;
 
-	if (!allowed_ns)
-		return asked;
-	affordable = max_t(u64, allowed_ns / sample_cost_ns(rate) / count_governed(config), 1);
+	if (!allowed_ns || !sharers)
+		return max_t(u64, asked, 1);
+	affordable = max_t(u64, allowed_ns / sample_cost_ns(rate) / sharers, 1);
 	return asked ? min_t(u64, asked, affordable) : affordable;
 }
 

@@ -19,9 +19,9 @@ look() {
 	assert_eq "${SEEN[wrong]}" 0 "the samples and calls that make no sense"
 }
 
-# Starts a process on a CPU. Once it gets a line, it makes a million loads and a few more.
+# Starts a process. Once it gets a line, it makes a million loads and a few more.
 prepare_loads() {
-	coproc { read -r && exec "$BUSYBOX" taskset -c "${1:-0}" split3 5; }
+	coproc { read -r && exec "$BUSYBOX" taskset -c 0 split3 5; }
 	LOADER=$COPROC_PID
 }
 
@@ -32,13 +32,13 @@ make_loads() {
 
 # assert_sampled CPU: a million loads there bring samples.
 assert_sampled() {
-	local before
+	local before key=cpu$1
 
 	look
-	before=${SEEN[cpu$1]}
+	before=${SEEN[$key]}
 	"$BUSYBOX" taskset -c "$1" split3 5
 	look
-	assert_ge $((SEEN[cpu$1] - before)) 950 "the samples of CPU $1"
+	assert_ge $((${SEEN[$key]} - before)) 950 "the samples of CPU $1"
 }
 
 takes_every_sample() {

@@ -13,7 +13,7 @@
 #define MAX_SIZE	(1U << 30)
 #define MAX_STACK_SIZE	65528
 #define SECOND		1000000000ULL
-#define MILLISECOND	(SECOND / 1000)
+#define MILLISECOND	1000000ULL
 #define PPM_PER_PERCENT 10000
 #define MAX_SAMPLE_RATE "/proc/sys/kernel/perf_event_max_sample_rate"
 

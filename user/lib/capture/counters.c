@@ -34,7 +34,7 @@ int pebs_capture_counters_choose(struct pebs_capture *capture)
 	if (!capture->options.counters)
 		return 0;
 	err = pebs_sampled_add(counters, &capture->chip, capture->options.counters, &no_fields);
-	if (err)
+	if (err || !counters->count)
 		return err;
 	for (size_t i = 0; i < counters->count; i++)
 		make_plain(&counters->at[i], &capture->chip);
