@@ -109,7 +109,9 @@ int pebs_columns_choose(struct pebs_columns *columns, uint64_t chosen, uint64_t 
 	for (size_t i = 0; i < pebs_fields_count; i++) {
 		struct pebs_column column = { .field = &pebs_fields[i] };
 
-		if (!(chosen & BIT(i)))
+		/* An offset says little without the name, which an array cannot hold. */
+		if (!(chosen & BIT(i)) || (columns->format == PEBS_LINES_NPY &&
+					   column.field->parent && !(named & BIT(i))))
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(values); j++)
 			if (!strcmp(values[j].field, column.field->name))

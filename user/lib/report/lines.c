@@ -178,6 +178,8 @@ static int choose_fields(struct pebs_lines *lines, const struct pebs_sample *fir
 	if (err || lines->columns.format == PEBS_LINES_TEXT)
 		return err;
 	err = pebs_columns_choose(&lines->columns, chosen, lines->set.named);
+	if (lines->columns.format == PEBS_LINES_NPY && !pebs_field_set_has(&lines->set, "symoff"))
+		lines->printer.flags &= ~PEBS_FIELD_USES_SYMBOL;
 	if (!err && lines->spool < 0)
 		pebs_columns_put_header(&lines->columns, &lines->printer, 0);
 	return err ?: lines->printer.text.err;

@@ -112,7 +112,7 @@ static int try_file(struct query *query, const struct pebs_map *code)
 }
 
 /* Tries the nearest code of a file below the address, and then the nearest from it on. */
-static int find_segment(struct query *query)
+static int search_segment(struct query *query)
 {
 	struct pebs_process *process = query->process;
 	const struct pebs_map *below = pebs_maps_before(&process->text, query->address), *above;
@@ -122,6 +122,44 @@ static int find_segment(struct query *query)
 	found = below ? try_file(query, below) : 0;
 	above = found ? NULL : pebs_maps_from(&process->text, query->address);
 	return above ? try_file(query, above) : found;
+}
+
+/* A segment that reaches into anonymous memory starts in its first page, or before it. */
+static void note_plain(const struct query *query)
+{
+	const struct pebs_map *holder = query->holder;
+	struct pebs_machine *machine = query->machine;
+	size_t at = 0;
+
+	if (!holder || holder->dso->key.kind != PEBS_DSO_MEMORY ||
+	    query->address - holder->start < PAGE_BYTES)
+		return;
+	while (at < ARRAY_SIZE(machine->plain) &&
+	       (machine->plain[at].map != holder || machine->plain[at].process != query->process))
+		at++;
+	if (at == ARRAY_SIZE(machine->plain))
+		at = machine->next_plain++ % ARRAY_SIZE(machine->plain);
+	machine->plain[at] = (struct pebs_plain_range){ query->process, holder, query->address,
+							holder->end - query->address };
+}
+
+static inline int find_segment(struct query *query)
+{
+	int found;
+
+	for (size_t i = 0; i < ARRAY_SIZE(query->machine->plain); i++) {
+		const struct pebs_plain_range *range = &query->machine->plain[i];
+
+		if (query->address - range->start < range->size &&
+		    range->process == query->process) {
+			query->holder = range->map;
+			return 0;
+		}
+	}
+	found = search_segment(query);
+	if (!found)
+		note_plain(query);
+	return found;
 }
 
 int pebs_data_locate(struct pebs_machine *machine, const struct pebs_task *task, uint64_t address,

@@ -338,6 +338,8 @@ int pebs_machine_change(struct pebs_machine *machine, const struct pebs_side *si
 	unsigned int mode = side->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	bool is_map = side->type == PERF_RECORD_MMAP || side->type == PERF_RECORD_MMAP2;
 
+	machine->nr_changes++;
+	memset(machine->plain, 0, sizeof(machine->plain));
 	if (side->type == PEBS_RECORD_BOUNDARY) {
 		if (!(side->misc & PEBS_MISC_SAME_CAPTURE))
 			start_afresh(machine);

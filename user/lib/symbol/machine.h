@@ -9,6 +9,13 @@
 #define PEBS_ANONYMOUS	"[anon]"
 #define PEBS_UPPER_HALF BIT(63)
 
+/* The end of an anonymous mapping, from @start on, which is known to hold no file's data. */
+struct pebs_plain_range {
+	const struct pebs_process *process;
+	const struct pebs_map *map;
+	uint64_t start, size;
+};
+
 struct pebs_machine {
 	struct pebs_strings strings;
 	struct pebs_tasks tasks;
@@ -19,6 +26,10 @@ struct pebs_machine {
 	struct pebs_map upper_half;
 	struct pebs_dso *unmapped_kernel; /* that DSO at the start of a recording */
 	const char *kernel_memory;	  /* the name for its data */
+
+	uint64_t nr_changes;
+	struct pebs_plain_range plain[4]; /* the last that were met since a change */
+	unsigned int next_plain;
 };
 
 /* @machine is zeroed. It must be destroyed even if this fails. */

@@ -32,6 +32,7 @@ static void forget_allocations(struct pebs_objects *objects)
 {
 	tdestroy(objects->allocations, free);
 	objects->allocations = NULL;
+	objects->nr_removals++;
 }
 
 int pebs_objects_change(struct pebs_objects *objects, const struct pebs_side *side)
@@ -54,6 +55,7 @@ int pebs_objects_change(struct pebs_objects *objects, const struct pebs_side *si
 
 		tdelete(old, &objects->allocations, compare_live);
 		free(old);
+		objects->nr_removals++;
 	}
 	if (found)
 		return 0;
@@ -63,13 +65,21 @@ int pebs_objects_change(struct pebs_objects *objects, const struct pebs_side *si
 
 static struct live *find_live(struct pebs_objects *objects, const struct pebs_sample *sample)
 {
-	struct live key, **found;
+	struct pebs_answer *known =
+		pebs_recent_ask(&objects->holders, sample->pid, sample->addr / CACHE_LINE_BYTES,
+				objects->nr_removals);
+	struct live key, **found, *live = (struct live *)known->value;
 
-	key.pid = sample->pid;
-	key.allocation.start = sample->addr;
-	key.allocation.size = 1;
-	found = tfind(&key, &objects->allocations, compare_live);
-	return found && sample->time <= (*found)->allocation.until ? *found : NULL;
+	if (!live || sample->addr - live->allocation.start >= live->allocation.size) {
+		key.pid = sample->pid;
+		key.allocation.start = sample->addr;
+		key.allocation.size = 1;
+		found = tfind(&key, &objects->allocations, compare_live);
+		if (!found)
+			return NULL;
+		known->value = live = *found;
+	}
+	return sample->time <= live->allocation.until ? live : NULL;
 }
 
 /* Otherwise the IP is that of some later instruction. */
@@ -84,27 +94,42 @@ static bool has_exact_ip(const struct pebs_stream *stream, const struct pebs_sam
 	       attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
 }
 
+static int read_instruction(struct pebs_objects *objects, struct pebs_machine *machine,
+			    const struct pebs_map *map, uint64_t ip, const void **access)
+{
+	static const struct pebs_access unknown;
+	struct pebs_typed_code *code;
+	uint64_t address;
+	int err = pebs_typed_code_get(&objects->sites.code, &machine->dsos, map->dso, &code);
+
+	if (err)
+		return err;
+	if (code && pebs_lookup_address(map->dso, ip + map->to_offset, &address))
+		*access = pebs_typed_code_access(code, address);
+	else
+		*access = &unknown;
+	return *access ? 0 : -ENOMEM;
+}
+
 static int ask_instruction(struct pebs_objects *objects, struct pebs_machine *machine,
 			   const struct pebs_task *task, const struct pebs_sample *sample,
 			   struct pebs_access *access)
 {
-	const struct pebs_map *map = pebs_maps_find(&task->process->maps, sample->ip);
-	const struct pebs_access *found;
-	struct pebs_typed_code *code;
-	uint64_t address;
+	struct pebs_answer *known = pebs_recent_ask(
+		&objects->instructions, (uintptr_t)task->process, sample->ip, machine->nr_changes);
+	const struct pebs_map *map =
+		known->more ?: pebs_maps_find(&task->process->maps, sample->ip);
 	int err;
 
 	/* A page fault may also be for the instruction itself. */
 	if (!map || !has_exact_ip(machine->dsos.stream, sample) ||
 	    sample->addr - map->start < map->end - map->start)
 		return 0;
-	err = pebs_typed_code_get(&objects->sites.code, &machine->dsos, map->dso, &code);
-	if (err || !code || !pebs_lookup_address(map->dso, sample->ip + map->to_offset, &address))
-		return err;
-	found = pebs_typed_code_access(code, address);
-	if (found)
-		*access = *found;
-	return found ? 0 : -ENOMEM;
+	known->more = map;
+	err = known->value ? 0 : read_instruction(objects, machine, map, sample->ip, &known->value);
+	if (!err)
+		*access = *(const struct pebs_access *)known->value;
+	return err;
 }
 
 /* Where the site's type puts @address. *@is_sure is false if that takes a header for an element. */
@@ -227,6 +252,7 @@ int pebs_objects_name(struct pebs_objects *objects, struct pebs_machine *machine
 		      struct pebs_names *names)
 {
 	struct pebs_spot *spot = &objects->spot;
+	struct pebs_answer *spelling;
 	int err;
 
 	spot->type = NULL;
@@ -238,7 +264,9 @@ int pebs_objects_name(struct pebs_objects *objects, struct pebs_machine *machine
 	while (spot->type->element)
 		pebs_spot_descend(spot);
 	names->type = spot->type->name;
-	names->field = pebs_spot_spell(*spot, &machine->strings);
+	spelling = pebs_recent_ask(&objects->spellings, (uintptr_t)spot->type, spot->offset, 0);
+	spelling->value = spelling->value ?: pebs_spot_spell(*spot, &machine->strings);
+	names->field = spelling->value;
 	return names->field ? 0 : -ENOMEM;
 }
 

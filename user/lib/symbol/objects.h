@@ -3,6 +3,7 @@
 #ifndef PEBS_SYMBOL_OBJECTS_H
 #define PEBS_SYMBOL_OBJECTS_H
 
+#include "base/recent.h"
 #include "symbol/machine.h"
 #include "symbol/sites.h"
 
@@ -12,6 +13,9 @@ struct pebs_objects {
 	uint64_t until;	   /* the last time that any of them speaks for */
 	struct pebs_sites sites;
 	struct pebs_spot spot; /* of the last sample that was named; it may have no type */
+
+	uint64_t nr_removals; /* of allocations */
+	struct pebs_recent holders, instructions, spellings;
 };
 
 /* Takes a PERF_RECORD_TEXT_POKE. */
