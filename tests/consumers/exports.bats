@@ -99,7 +99,8 @@ speedscope_shows() {
 	clang -O1 -g -o "$program" "$SOURCES/stacks.c" -Wno-unknown-attributes
 	"$ROOT/tests/machine/run" --chip icelake --out . -- sh -c \
 		"insmod \$MODULE && dumper --source driver -e branches:u -j any,u -o branches.data -- $program"
-	llvm-profgen --binary="$program" --perfdata=branches.data --output=stacks.prof
+	PATH=$(llvm-config --bindir):$PATH llvm-profgen --binary="$program" --perfdata=branches.data \
+		--format=text --output=stacks.prof
 	cat stacks.prof
 	[[ $(head -1 stacks.prof) == busy:[1-9]* ]]
 	grep -E '^ +[0-9.]+: inner:[1-9]' stacks.prof

@@ -171,6 +171,7 @@ static int put_sample(struct pebs_lines *lines, const struct taken *taken)
 
 static int choose_fields(struct pebs_lines *lines, const struct pebs_sample *first)
 {
+	bool extends_name = false;
 	uint64_t chosen;
 	int err = pebs_field_set_choose(&lines->set, first, &lines->printer, &chosen);
 
@@ -178,7 +179,10 @@ static int choose_fields(struct pebs_lines *lines, const struct pebs_sample *fir
 	if (err || lines->columns.format == PEBS_LINES_TEXT)
 		return err;
 	err = pebs_columns_choose(&lines->columns, chosen, lines->set.named);
-	if (lines->columns.format == PEBS_LINES_NPY && !pebs_field_set_has(&lines->set, "symoff"))
+	/* Of an array's fields, only one that extends a name needs that looked up. */
+	for (size_t i = 0; i < lines->columns.count; i++)
+		extends_name |= lines->columns.at[i].field->parent != NULL;
+	if (lines->columns.format == PEBS_LINES_NPY && !extends_name)
 		lines->printer.flags &= ~PEBS_FIELD_USES_SYMBOL;
 	if (!err && lines->spool < 0)
 		pebs_columns_put_header(&lines->columns, &lines->printer, 0);
