@@ -44,10 +44,15 @@ test_perf_record_gets_its_samples_too() {
 	done
 }
 
+# assert_whole_stacks WHOSE CUT: perf, even by itself, cuts a few where a thread begins.
 assert_whole_stacks() {
+	local all whole
+
 	nest_stacks >stacks
-	assert_ge "$(grep -c ^leaf stacks)" 800 "the stacks of $1"
-	refute_grep . <(grep ^leaf stacks | grep -Evx 'leaf middle (in_thread|in_(parent|child) main)')
+	all=$(grep -c ^leaf stacks)
+	whole=$(grep -Ecx 'leaf middle (in_thread|in_(parent|child) main)' stacks)
+	assert_ge "$all" 800 "the stacks of $1"
+	assert_le $((all - whole)) "$2" "the cut stacks of $1"
 }
 
 # perf's event needs the fixed counter. On another, Linux's own stop at a switch can disarm it.
@@ -57,15 +62,15 @@ test_both_get_whole_call_stacks() {
 
 	prepare
 	dump --share -g -e uops:u -c 7001 -- "${theirs[@]}"
-	assert_whole_stacks perf
+	assert_whole_stacks perf 20
 	mv data perf.data
-	assert_whole_stacks dumper
+	assert_whole_stacks dumper 0
 
 	# perf's tasks are out of scope, and take turns with one that is in it.
 	start_dumper data --share -g -e uops:u -- taskset -c 0 split3 100000
 	"${theirs[@]}"
 	stop_dumper data
-	assert_whole_stacks "perf, beside another task"
+	assert_whole_stacks "perf, beside another task" 20
 }
 
 test_compare_together_agrees_on_one_run() {

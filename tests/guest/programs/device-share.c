@@ -152,6 +152,8 @@ static void beside(struct perf_event_attr attr)
 	check_between(close_sampler(&sampler, &theirs), instructions / PERF_PERIOD * 95 / 100,
 		      instructions / PERF_PERIOD * 102 / 100);
 	finish(instructions);
+	/* perf counts on an interrupt for each of its records. */
+	check_at_least(s.stats.interrupts, attr.precise_ip ? theirs * 9 / 10 : 0);
 	if (on_model() && attr.precise_ip)
 		check_between(model_tally(TALLY_records) - s.records_before - s.stats.drained,
 			      theirs * 98 / 100, theirs);
