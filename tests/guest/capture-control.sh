@@ -84,6 +84,7 @@ test_pages_have_their_node_and_size() {
 	local source
 
 	needs_model
+	needs_two_nodes
 	hide_kernel_symbols
 	for source in driver perf; do
 		dump --source $source --phys-data --data-page-size -e loads:u -c 499 -- hot-set count 100000

@@ -160,6 +160,10 @@ needs_chip() {
 	[[ " $* " == *" ${CHIP:-none} "* ]] || skip "needs an emulated $*"
 }
 
+needs_two_nodes() {
+	[[ -d /sys/devices/system/node/node1 ]] || skip "needs two NUMA nodes"
+}
+
 needs_cpus() {
 	(($(nproc) >= $1)) || skip "needs $1 CPUs"
 }

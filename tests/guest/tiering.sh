@@ -20,6 +20,7 @@ test_each_example_has_under_50_lines_of_sampling_code() {
 counts_pages() {
 	local frame node loads counted
 
+	needs_two_nodes
 	hold_pmu "$1"
 	coproc { read -r && exec hot-set count 100000; }
 	load_test_module page-counts pid="$COPROC_PID" period=499
@@ -70,6 +71,7 @@ moves_hot_pages() {
 	local lines workload daemon
 
 	needs_model
+	needs_two_nodes
 	load_module
 	exec {lines}< <(exec hot-set follow)
 	workload=$!
