@@ -224,7 +224,7 @@ static void end_mixing(struct output *output)
 /* What stays the same for a batch. It is a copy, which no store to the ring can change. */
 struct batch {
 	struct record_layout layout;
-	u64 user_header, kernel_header;
+	u64 user_header;
 	u64 task, cpu;
 };
 
@@ -236,9 +236,8 @@ static __always_inline u64 *put_sample(u64 *out, struct output *output, const st
 
 	if (fields & (PERF_SAMPLE_ADDR | OUTPUT_PAGE_FIELDS))
 		address = in[layout->address_at] & known->address_mask;
-	*out++ = batch->user_header;
-	if (unlikely((s64)ip < 0))
-		*header = batch->kernel_header;
+	/* PERF_RECORD_MISC_KERNEL is one less than PERF_RECORD_MISC_USER. */
+	*out++ = batch->user_header + ((u64)((s64)ip >> 63) << 32);
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		*out++ = known->id;
 	*out++ = ip;
@@ -275,7 +274,6 @@ static __always_inline size_t write_samples(struct output *output, const u64 *in
 	const struct batch batch = {
 		.layout = loop_layout(output, adaptive),
 		.user_header = sample_header(config, size, 0),
-		.kernel_header = sample_header(config, size, ~0ULL),
 		.task = output->task,
 		.cpu = config->setup.cpu,
 	};
@@ -286,7 +284,6 @@ static __always_inline size_t write_samples(struct output *output, const u64 *in
 	size_t left;
 
 	most = min_t(size_t, most, ring_space(&output->ring) / size);
-#pragma GCC unroll 2
 	for (left = most; left; left--, in += batch.layout.words) {
 		if (unlikely(!is_alike(&batch.layout, in, adaptive)))
 			break;

@@ -59,12 +59,9 @@ static inline const void *pebs_skip_alike(const struct perf_event_header *record
 	const uint64_t *at = (const uint64_t *)record, header = *at;
 	const ptrdiff_t words = record->size / sizeof(*at);
 
-	while ((const uint64_t *)end - at > 8 * words) {
-#pragma GCC unroll 8
-		for (int i = 0; i < 8; i++, at += words)
-			if (at[words] != header)
-				return at;
-	}
+	while ((const uint64_t *)end - at > 4 * words && at[words] == header &&
+	       at[2 * words] == header && at[3 * words] == header && at[4 * words] == header)
+		at += 4 * words;
 	return at;
 }
 
