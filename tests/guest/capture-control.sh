@@ -41,22 +41,25 @@ test_counts_come_with_the_summary() {
 }
 
 test_a_cgroup_takes_in_those_below_it_and_nobody_else() {
-	local group=/sys/fs/cgroup/sampled name
+	local group=/sys/fs/cgroup/sampled name source
 
 	[[ -e /sys/fs/cgroup/cgroup.controllers ]] || skip "needs version 2 of cgroups"
 	hide_kernel_symbols
 	mkdir -p $group/below
 	defer rmdir $group/below $group
 	for name in inside below outside; do cp "$SPLIT3" $name; done
-	start_dumper data -G sampled -e instructions:u -c 10007
-	(write_file $group/cgroup.procs 0 && exec ./inside 10)
-	(write_file $group/below/cgroup.procs 0 && exec ./below 10)
-	./outside 10
-	stop_dumper data
-	count_by dso,sym
-	assert_split3 1000 'inside '
-	assert_split3 1000 'below '
-	assert_eq "$(samples_in 'outside .*')" 0 "the samples outside"
+	for source in driver perf; do
+		rm -f data
+		start_dumper data --source $source -G sampled -e instructions:u -c 10007
+		(write_file $group/cgroup.procs 0 && exec ./inside 10)
+		(write_file $group/below/cgroup.procs 0 && exec ./below 10)
+		./outside 10
+		stop_dumper data
+		count_by dso,sym
+		assert_split3 1000 'inside '
+		assert_split3 1000 'below '
+		assert_eq "$(samples_in 'outside .*')" 0 "the samples outside, by $source"
+	done
 }
 
 test_a_list_of_pids_takes_in_each() {

@@ -67,7 +67,10 @@ dkms_module_samples() {
 	fakeroot dkms install "simple-pebs/${source[0]##*-}" -k "$release" --no-depmod \
 		--dkmstree "$PWD/dkms" --sourcetree "$TREE/usr/src" --installtree "$PWD/modules" \
 		--kernelsourcedir "$kernel/build" || { find dkms -name make.log -exec cat {} + && false; }
-	[[ -f dkms/simple-pebs/kernel-$release-x86_64/module/Module.symvers ]]
+	cp -r "$TREE"/usr/share/doc/*/examples/kernel example
+	make -C "$kernel/build" M="$PWD/example" CONFIG_DEBUG_INFO_BTF_MODULES= \
+		pebs_dkms="$PWD/dkms/simple-pebs/kernel-$release-x86_64"
+	grep -a depends=simple-pebs example/page-counts.ko
 	PATH=${PATH#*:}
 	tar -cf tools.tar -C "$TREE" usr/bin
 	# shellcheck disable=SC2016 # the guest's shell expands them
