@@ -129,7 +129,7 @@ static void check_flush(void)
 	read_all();
 	expect(!pebs_capture_resume(stream));
 	work(10);
-	expect(!pebs_capture_flush(stream) && wait_for_records(0));
+	expect(!pebs_capture_flush(stream) && wait_for_records(PATIENCE_MS));
 	expect(read_all().samples >= 10 * UNIT * 97 / 100);
 }
 
