@@ -227,16 +227,24 @@ static bool follows_calls(const struct sampler *sampler)
 	return sampler->loaded && sampler->in_scope && sampler_has_stacks(sampler);
 }
 
+static void spare_stacks_of_perf(struct sampler *sampler, bool next_in_scope)
+{
+	struct share *share = &sampler->share;
+
+	share->leaving = sampler->loaded && next_in_scope ? current : NULL;
+	if (share->leaving)
+		lbr_read_stack(&sampler->features, &share->leaving_stack);
+	else if (follows_calls(sampler))
+		lbr_clear(&sampler->features); /* or perf may take them for those that it left */
+}
+
 static void end_turn(struct sampler *sampler, bool next_in_scope)
 {
 	/* Calls that came after a debug exception may have gone unseen. */
 	if (follows_calls(sampler) && current->mm && !lbr_resume(&sampler->features))
 		stacks_save(&sampler->features, current);
-	if (sampler_has_stacks(sampler) && sampler_shares(sampler)) {
-		sampler->share.leaving = sampler->loaded && next_in_scope ? current : NULL;
-		if (sampler->share.leaving)
-			lbr_read_stack(&sampler->features, &sampler->share.leaving_stack);
-	}
+	if (sampler_has_stacks(sampler) && sampler_shares(sampler))
+		spare_stacks_of_perf(sampler, next_in_scope);
 	/* Stop first, or a last record would wait for the next task in scope. */
 	if (sampler->counting && !next_in_scope) {
 		drain_stop_counting(sampler);

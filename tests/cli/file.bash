@@ -51,12 +51,13 @@ lost_only_to_kernel() {
 	return "$found"
 }
 
-# forgive_drops FILE: removes a reader's note of that loss from FILE.
+# forgive_drops FILE: removes our note or perf's of that loss from FILE. A file of a series may
+# hold nothing else.
 forgive_drops() {
-	local note=': the recording lost [0-9]* samples\?$'
+	local note=': the recording lost [0-9]+ samples?$|^Processed [0-9]+ samples and lost '
 
-	if grep -q "$note" "$1" && lost_only_to_kernel; then
-		sed -i "/$note/d" "$1"
+	if grep -Eq "$note" "$1" && lost_only_to_kernel; then
+		sed -Ei "/$note|^Warning:\$|^\$|: the recording has no samples;/d" "$1"
 	fi
 }
 
