@@ -65,9 +65,15 @@ by_dso() {
 
 # agrees_with_perf [OPTION...]: on every DSO and every function.
 agrees_with_perf() {
+	local unnamed='|no such file|'
+
 	perf_rows dso,sym "$@" >theirs
 	diff <(by_dso <theirs) <(our_rows dso "$@")
-	diff <(only_functions <theirs) <(our_rows dso,sym "$@" | only_functions)
+	# Without its cache perf may name nothing in the vdso, where a stray sample can fall.
+	if grep -qF '|[vdso]|0x' theirs && ! grep -qE '\|\[vdso\]\|[a-z_]' theirs; then
+		unnamed='|[vdso]|'
+	fi
+	diff <(only_functions <theirs) <(our_rows dso,sym "$@" | only_functions | grep -vF "$unnamed")
 }
 
 # has_rows "DSO|SYMBOL"... [-- ARGUMENT...]: each has samples.

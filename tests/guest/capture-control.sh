@@ -45,6 +45,8 @@ test_a_cgroup_takes_in_those_below_it_and_nobody_else() {
 
 	[[ -e /sys/fs/cgroup/cgroup.controllers ]] || skip "needs version 2 of cgroups"
 	hide_kernel_symbols
+	# Only then do new cgroups get the controller that perf needs.
+	write_file /sys/fs/cgroup/cgroup.subtree_control +pids
 	mkdir -p $group/below
 	defer rmdir $group/below $group
 	for name in inside below outside; do cp "$SPLIT3" $name; done
