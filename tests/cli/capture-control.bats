@@ -36,7 +36,7 @@ TELL='tell() { echo "$1" >ctl; head -c 5 ack >>answers; }; '
 	for name in before inside after; do cp "$(command -v split3)" $name; done
 	record -e cpu-clock:u -D -1 --control fifo:ctl,ack -- sh -c "$TELL"'
 		./before 20ms; tell enable; ./inside 20ms; tell disable; tell ping; tell nonsense
-		./after 20ms; tell stop; exec sleep 1000'
+		./after 20ms; echo stop >ctl; exec sleep 1000'
 	[[ $(seen comm) == *inside* && $(seen comm) != *before* && $(seen comm) != *after* ]]
 	counts data | grep -qw sixty
 	grep 'a command was ignored' log
