@@ -23,7 +23,7 @@ test_programs_that_share_a_cpu_get_their_own_samples() {
 
 # On a hybrid, the first CPU and the last are of different types.
 test_loads_have_their_address_source_latency_and_registers() {
-	local event=mem-loads/ldlat=10/u fields=addr,weight,data_src,iregs,ip,sym cpu=0 base
+	local event=mem-loads/ldlat=10/u fields=addr,weight,data_src,iregs,ip,sym cpu=0 address rest
 
 	needs_model
 	hide_kernel_symbols
@@ -36,15 +36,13 @@ test_loads_have_their_address_source_latency_and_registers() {
 	refute_grep . <(grep -Ev 'BX:0xb0b0 .*BP:0xb9b9 .*R12:0x1212' in_loop)
 
 	# The loop's other load is the return's, from the stack, and is faster than the threshold.
-	base=$(printf %x $((AT[lines] >> 24)))
-	grep "^ *$base" in_loop >loads
+	while read -r address rest; do
+		((0x$address < AT[lines] || 0x$address >= AT[lines] + 65472)) || echo "$address $rest"
+	done <in_loop >loads
 	assert_ge "$(wc -l <loads)" 295 "the number of loads from the array"
-	while read -r address _; do
-		assert_between $((0x$address - AT[lines])) 0 65471 "a load's offset"
-	done <loads
 	[[ $event == mem-loads* ]] || return 0
 	assert_eq "$(wc -l <in_loop)" "$(wc -l <loads)" "the number of slow loads"
-	refute_grep . <(grep -Ev '^ *[0-9a-f]*(40 .*L2.* hit.* 14|80 .*L3.* hit.* 50|c0 .*RAM.* hit.* 200) ' loads)
+	refute_grep . <(grep -Ev '^[0-9a-f]*(40 .*L2.* hit.* 14|80 .*L3.* hit.* 50|c0 .*RAM.* hit.* 200) ' loads)
 }
 
 test_each_event_has_its_own_period_and_label() {

@@ -88,13 +88,13 @@ test_hot_pages_finds_the_array() {
 	needs_model
 	[[ $CHIP != goldmont && $CHIP != tremont ]] || skip "$CHIP has no load latency"
 	load_module
-	hot-pages mem-loads/ldlat=30/u 211 landmarks 200 >both
+	hot-pages mem-loads/ldlat=30/u 211 landmarks 800 >both
 	grep -F "=" both >out
 	read_landmarks
 	assert_eq "$(grep -vc = both)" 10 "the number of pages"
 	while read -r page heat; do
 		assert_between $((page - AT[lines])) 0 65471 "a page's offset"
-		assert_ge "$heat" 20 "its heat"
+		assert_ge "$heat" 80 "its heat"
 	done < <(grep -v = both)
 }
 
