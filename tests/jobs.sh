@@ -63,8 +63,10 @@ report_job() {
 	grep -aiE '^(not )?ok .* # skip' "$log" | sed -E 's/^(not )?ok [0-9]+ (- )?/     skipped: /'
 	sed -n 's/^# booted again/     booted again/p' "$log"
 	((failed)) || return 0
-	grep -avE '^(ok |1\.\.)' "$log" | head -n 150 | sed 's/^/     /'
-	echo "     It ended with status $status. The whole log is $log"
+	{
+		grep -avE '^(ok |1\.\.)' "$log" | head -n 150 || true
+		echo "$name ended with status $status. The whole log is $log"
+	} | tee "$log.failure" | sed 's/^/     /'
 }
 
 run_job() {
@@ -93,6 +95,15 @@ job() {
 	# This stands unless the job gets to its end.
 	echo 0 1 0 >"$(log_of "$1").count"
 	run_job "$@" &
+}
+
+# Tells once more what failed, for those who see only the end of a long output.
+repeat_failures() {
+	local failure
+
+	for failure in "$logs"/*.failure; do
+		[[ ! -e $failure ]] || { head -n -1 "$failure" | head -n 20 && tail -n 1 "$failure"; }
+	done
 }
 
 # Prints the totals of files like those that count_results makes; fails unless all went well and
