@@ -203,36 +203,40 @@ static void fixed_counter(void)
 	session_finish(&s);
 }
 
-static void share_cpu(pid_t rival)
+static void take_turns(void)
 {
+	pid_t rival = start_rival(SAMPLES(50));
+
 	for (int i = 0; i < 200; i++) {
 		spin(SAMPLES(20));
-		sched_yield();
+		yield_to_rival();
 	}
 	end_rival(rival);
 	session_finish(&s);
 	check_rate(s.seen.spinning_ours, SAMPLES(4000), SESSION_PERIOD);
+	check_at_least(s.seen.spinning - s.seen.spinning_ours, 200 * 49);
 }
 
 static void tasks_keep_their_samples(void)
 {
 	session_open(&s, 0);
 	session_start(&s);
-	share_cpu(start_rival(SAMPLES(50)));
-	check_at_least(s.seen.spinning - s.seen.spinning_ours, 50);
+	take_turns();
 }
 
 /* The scope is a child that only waits. Its parent is not in it. */
 static void scope_leaves_others_out(void)
 {
-	pid_t child = fork();
+	pid_t child = fork(), rival;
 
 	if (!child)
 		_exit(pause());
 	session_open(&s, 0);
 	s.setup.pid = child;
 	session_start(&s);
-	end_rival(start_rival(SAMPLES(50)));
+	rival = start_rival(SAMPLES(50));
+	yield_to_rival();
+	end_rival(rival);
 	spin(SAMPLES(1000));
 	session_finish(&s);
 	end_rival(child);
@@ -245,8 +249,7 @@ static void scope_takes_children_in(void)
 	session_open(&s, 0);
 	s.setup.pid = getpid();
 	session_start(&s);
-	share_cpu(start_rival(SAMPLES(50)));
-	check_at_least(s.seen.spinning - s.seen.spinning_ours, 50);
+	take_turns();
 }
 
 static void runs_end_before_a_new_mapping(void)

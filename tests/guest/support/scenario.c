@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Test programs that hold several scenarios. */
-#include <cpuid.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
@@ -8,16 +7,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/io.h"
 #include "base/time.h"
 #include "guest/support/scenario.h"
+#include "machine/model/ask.h"
 
 #define EXIT_SKIPPED 77
 
 static bool knobs_turned;
+static _Atomic uint64_t *rival_bursts;
 
 void skip(const char *reason)
 {
@@ -59,14 +61,25 @@ __attribute__((noinline)) void spin(uint64_t instructions)
 
 pid_t start_rival(uint64_t burst)
 {
-	pid_t child = fork();
+	pid_t child;
 
+	rival_bursts = mmap(NULL, sizeof(*rival_bursts), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	check(rival_bursts != MAP_FAILED);
+	child = fork();
 	if (child)
 		return child;
 	for (;;) {
 		spin(burst);
+		++*rival_bursts;
 		sched_yield();
 	}
+}
+
+void yield_to_rival(void)
+{
+	for (uint64_t before = *rival_bursts; *rival_bursts == before;)
+		sched_yield();
 }
 
 void end_rival(pid_t child)
@@ -83,14 +96,6 @@ uint64_t raw_clock(void)
 int poke(const char *path, const char *text)
 {
 	return -pebs_write_text(path, text);
-}
-
-static uint64_t ask_model(uint32_t leaf, uint32_t argument)
-{
-	uint32_t eax, ebx, ecx, edx;
-
-	__cpuid_count(leaf, argument, eax, ebx, ecx, edx);
-	return (uint64_t)edx << 32 | eax;
 }
 
 bool on_model(void)

@@ -47,6 +47,8 @@ extern const char spin_start[], spin_end[];
 
 /* A second busy process on this CPU, which gives way after each @burst instructions. */
 pid_t start_rival(uint64_t burst);
+/* Returns once it has ended a burst. After a mere sched_yield() it may not have run at all. */
+void yield_to_rival(void);
 void end_rival(pid_t child);
 
 /* The clock of the samples. */

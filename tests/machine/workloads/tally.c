@@ -6,7 +6,6 @@
  *   tally COMMAND...          runs a command, then prints what they gained to standard error
  *   tally --set KNOB=VALUE... turns knobs, and prints their old values
  */
-#include <cpuid.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,18 +13,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "machine/model/control.h"
+#include "machine/model/ask.h"
 
 static const char *const tally_names[] = { MODEL_TALLIES(MODEL_NAME) };
 static const char *const knob_names[] = { MODEL_KNOBS(MODEL_NAME) };
-
-static uint64_t ask_model(uint32_t leaf, uint32_t argument)
-{
-	uint32_t eax, ebx, ecx, edx;
-
-	__cpuid_count(leaf, argument, eax, ebx, ecx, edx);
-	return (uint64_t)edx << 32 | eax;
-}
 
 static void print_tallies(FILE *out, const uint64_t *before)
 {
