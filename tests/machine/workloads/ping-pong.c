@@ -2,11 +2,39 @@
 /*
  * Two processes pass a byte back and forth. On one CPU, each pass is a context switch.
  *
- * usage: ping-pong PASSES
+ * usage: ping-pong PASSES [median]
+ *
+ * With "median" it prints the instructions of the median pass, which no timer tick falls into.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "machine/model/ask.h"
+
+#define MAX_MEASURED 10000
+
+static uint64_t rounds[MAX_MEASURED];
+static size_t nr_rounds;
+
+static void end_round(void)
+{
+	static uint64_t before;
+	uint64_t now = ask_model(MODEL_LEAF_TALLY + TALLY_user_insns, 0) +
+		       ask_model(MODEL_LEAF_TALLY + TALLY_kernel_insns, 0);
+
+	if (nr_rounds < MAX_MEASURED)
+		rounds[nr_rounds++] = now - before;
+	before = now;
+}
+
+static int compare(const void *a, const void *b)
+{
+	uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+
+	return (first > second) - (first < second);
+}
 
 int main(int argc, char **argv)
 {
@@ -19,9 +47,16 @@ int main(int argc, char **argv)
 	child = fork();
 	if (child < 0)
 		return 1;
-	for (long i = 0; i < passes / 2; i++)
+	for (long i = 0; i < passes / 2; i++) {
 		if (read(pipes[!child][0], &ball, 1) != 1 ||
 		    write(pipes[!!child][1], &ball, 1) != 1)
 			return 1;
+		if (child && argc > 2)
+			end_round();
+	}
+	if (nr_rounds) {
+		qsort(rounds, nr_rounds, sizeof(*rounds), compare);
+		printf("%lu\n", rounds[nr_rounds / 2] / 2);
+	}
 	return child && wait(NULL) < 0;
 }
