@@ -306,8 +306,7 @@ static u64 groups_in_force(const struct counters *counters)
 
 u32 counters_record_size(const struct counters *counters)
 {
-	return record_layout(counters->config->format, groups_in_force(counters)).words *
-	       sizeof(u64);
+	return record_bytes(counters->config->format, groups_in_force(counters));
 }
 
 void counters_renew_groups(const struct counters *counters)

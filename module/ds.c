@@ -71,7 +71,7 @@ int ds_alloc(struct ds *ds)
 {
 	const gfp_t flags = GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
 	const struct config *config = ds->config;
-	u32 record_size = record_layout(config->format, config->groups).words * sizeof(u64);
+	u32 record_size = record_bytes(config->format, config->groups);
 	u32 size = config->setup.buffer_size;
 	struct page *pages = alloc_pages_node(cpu_to_node(ds->cpu), flags, get_order(size));
 

@@ -218,7 +218,7 @@ static u32 batch_for_rate(const struct config *config)
 static int check_sizes(struct config *config, const struct pmu_features *features)
 {
 	struct simple_pebs_setup *setup = &config->setup;
-	u32 record_size = record_layout(config->format, config->groups).words * sizeof(u64);
+	u32 record_size = record_bytes(config->format, config->groups);
 	u64 ring_size = (u64)setup->ring_pages * PAGE_SIZE;
 	unsigned int first;
 

@@ -69,12 +69,16 @@ u64 *branches_put(u64 *out, const struct config *config, const struct record *re
 	return (u64 *)(entries + count);
 }
 
-void branches_make_masks(u64 masks[256], const struct config *config)
+void branches_make_table(struct branch_table *table, const struct config *config)
 {
-	for (u64 top = 0; top < 256; top++) {
-		struct record_branch branch = { .info = top << 56 | 0xffff };
-		struct perf_branch_entry entry = convert(config, &branch);
+	for (u64 top = 0; top < BRANCH_TOPS; top++) {
+		struct perf_branch_entry entries[] = {
+			convert(config, &(struct record_branch){ .info = top << 56 }),
+			convert(config, &(struct record_branch){ .info = top << 56 | 1 }),
+		};
 
-		memcpy(&masks[top], (u64 *)&entry + 2, sizeof(*masks));
+		memcpy(&table->flags[top], (u64 *)&entries[0] + 2, sizeof(u32));
+		memcpy(&table->one_cycle[top], (u64 *)&entries[1] + 2, sizeof(u32));
+		table->one_cycle[top] -= table->flags[top];
 	}
 }

@@ -34,16 +34,14 @@ size_t branches_size(const struct config *config, const struct record *record);
 /* Writes that field, and returns its end. */
 u64 *branches_put(u64 *out, const struct config *config, const struct record *record);
 
-/*
- * The top byte of the hardware's word has a branch's flags. For each value of it, this gives perf's
- * flags, and above them all bits of the cycle count, if that is valid.
- */
-void branches_make_masks(u64 masks[256], const struct config *config);
+void branches_make_table(struct branch_table *table, const struct config *config);
 
 /* The last word of a struct perf_branch_entry. */
-static inline u64 branches_convert_info(const u64 *masks, const u64 *info)
+static inline u64 branches_convert_info(const struct branch_table *table, const u64 *info)
 {
-	return (*info << 4 | 0xf) & masks[((const u8 *)info)[7]];
+	u8 top = ((const u8 *)info)[7];
+
+	return (u16)*info * table->one_cycle[top] | table->flags[top];
 }
 
 #endif

@@ -28,7 +28,7 @@ static void prepare(struct bulk *bulk, const struct config *config)
 		if (!(flags & SIMPLE_PEBS_EVENT_NO_LATENCY))
 			event->latency_mask = split ? 0xffff0000ffff : 0xffffffff;
 	}
-	branches_make_masks(bulk->branch_masks, config);
+	branches_make_table(&bulk->branch_table, config);
 	bulk->prepared = true;
 }
 
@@ -139,21 +139,21 @@ static __always_inline u64 weight(const struct config *config, const struct bulk
 
 /* Converts some of the first @most branches that are within user code, and returns how many. */
 static noinline size_t put_user_branches(u64 *out, const struct record_branch *branches,
-					 size_t most, const u64 *masks)
+					 size_t most, const struct branch_table *table)
 {
 	size_t count;
 
-	for (count = 0; count + AT_ONCE <= most; count += AT_ONCE) {
+	/* An unused entry is 0, and no user branch comes after one. */
+	for (count = 0; count + AT_ONCE <= most && branches[AT_ONCE - 1].from; count += AT_ONCE) {
 #pragma GCC unroll 8
 		for (size_t i = 0; i < AT_ONCE; i++, out += ENTRY_WORDS, branches++) {
 			u64 from = branches->from, to = branches->to;
 
-			/* An unused entry is 0, and the kernel's addresses are negative. */
-			if (unlikely((s64)((from - 1) | to) < 0))
-				return count;
 			out[0] = from;
 			out[1] = to;
-			out[2] = branches_convert_info(masks, &branches->info);
+			out[2] = branches_convert_info(table, &branches->info);
+			if (unlikely((s64)(from | to) < 0))
+				return count;
 		}
 	}
 	return count;
@@ -163,20 +163,20 @@ static u64 *put_branches(u64 *out, const struct output *output,
 			 const struct record_branch *branches)
 {
 	const u64 type = output->config->setup.branch_type;
-	const u64 *masks = output->bulk.branch_masks;
+	const struct branch_table *table = &output->bulk.branch_table;
 	size_t room = record_branch_room(output->config->groups), count = 0;
 	u64 *count_at = out++;
 
 	if (type & PERF_SAMPLE_BRANCH_HW_INDEX)
 		*out++ = ~0ULL;
 	if (type & PERF_SAMPLE_BRANCH_USER)
-		count = put_user_branches(out, branches, room, masks);
+		count = put_user_branches(out, branches, room, table);
 	for (size_t i = count; i < room && branches[i].from; i++) {
 		u64 *entry = out + count * ENTRY_WORDS;
 
 		entry[0] = branches[i].from;
 		entry[1] = branches[i].to;
-		entry[2] = branches_convert_info(masks, &branches[i].info);
+		entry[2] = branches_convert_info(table, &branches[i].info);
 		count += branches_is_wanted(type, &branches[i]);
 	}
 	*count_at = count;
@@ -224,7 +224,7 @@ static void end_mixing(struct output *output)
 /* What stays the same for a batch. It is a copy, which no store to the ring can change. */
 struct batch {
 	struct record_layout layout;
-	u64 user_header;
+	const u64 *headers; /* for user code, and for the kernel */
 	u64 task, cpu;
 };
 
@@ -236,8 +236,7 @@ static __always_inline u64 *put_sample(u64 *out, struct output *output, const st
 
 	if (fields & (PERF_SAMPLE_ADDR | OUTPUT_PAGE_FIELDS))
 		address = in[layout->address_at] & known->address_mask;
-	/* PERF_RECORD_MISC_KERNEL is one less than PERF_RECORD_MISC_USER. */
-	*out++ = batch->user_header + ((u64)((s64)ip >> 63) << 32);
+	*out++ = batch->headers[ip >> 63];
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		*out++ = known->id;
 	*out++ = ip;
@@ -257,7 +256,7 @@ static __always_inline u64 *put_sample(u64 *out, struct output *output, const st
 	if (fields & OUTPUT_PAGE_FIELDS)
 		out = sample_put_page(out, output, fields, address);
 	if (fields & PERF_SAMPLE_BRANCH_STACK)
-		*header = sample_header(output->config, (out - header) * sizeof(u64), ip);
+		*header |= ring_header(0, 0, (out - header) * sizeof(u64));
 	return out;
 }
 
@@ -271,9 +270,12 @@ static __always_inline size_t write_samples(struct output *output, const u64 *in
 {
 	const struct config *config = output->config;
 	const size_t size = largest_sample(config, fields);
+	const u16 known_size = fields & PERF_SAMPLE_BRANCH_STACK ? 0 : size;
+	const u64 headers[] = { sample_header(config, known_size, 0),
+				sample_header(config, known_size, ~0ULL) };
 	const struct batch batch = {
 		.layout = loop_layout(output, adaptive),
-		.user_header = sample_header(config, size, 0),
+		.headers = headers,
 		.task = output->task,
 		.cpu = config->setup.cpu,
 	};

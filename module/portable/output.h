@@ -62,10 +62,18 @@ struct bulk_event {
 	u64 source_keys[BULK_SOURCES], sources[BULK_SOURCES];
 };
 
+#define BRANCH_TOPS 256
+
+/* The last word of perf's branch entry, by the top byte of the hardware's, which has its flags. */
+struct branch_table {
+	u32 flags[BRANCH_TOPS];
+	u32 one_cycle[BRANCH_TOPS]; /* what each cycle adds; 0 if the count is not to be used */
+};
+
 struct bulk {
 	bool prepared;
 	struct record_layout layout; /* of the latest records; no words if there is none */
-	u64 branch_masks[256];	     /* see branches_make_masks() */
+	struct branch_table branch_table;
 	struct bulk_event *on_counter[64];
 	struct bulk_event events[SIMPLE_PEBS_MAX_EVENTS];
 };

@@ -90,6 +90,11 @@ u64 record_register(const struct record *record, unsigned int reg);
 /* The layout of a record with @groups, which formats 1 to 3 ignore. */
 struct record_layout record_layout(u32 format, u64 groups);
 
+static inline u32 record_bytes(u32 format, u64 groups)
+{
+	return record_layout(format, groups).words * sizeof(u64);
+}
+
 /* The layout of @record and of those like it. It has no words if @record is in pieces. */
 struct record_layout record_layout_of(const struct record *record);
 

@@ -163,6 +163,25 @@ static u64 pick_address(void)
 	return one_in(8, KERNEL) + 1 + below(1 << 20);
 }
 
+/* While the registers are cleared, the kernel's own branches can land between unused entries. */
+static void vary_branches(struct record_branch *branches, u32 room)
+{
+	bool only_user = below(2), is_cleared = false;
+
+	for (u32 i = 0; i < room; i++) {
+		branches[i] = (struct record_branch){ pick_address(), pick_address(), any() };
+		if (only_user && below(50)) {
+			branches[i].from &= ~KERNEL;
+			branches[i].to &= ~KERNEL;
+		}
+		if (is_cleared)
+			branches[i].from = one_in(4, KERNEL);
+		else if (!below(60))
+			branches[i].from = 0;
+		is_cleared |= !branches[i].from;
+	}
+}
+
 /* Puts random values in the place of those that every made record has. */
 static void vary(u64 *words, size_t size, u64 *address)
 {
@@ -184,10 +203,7 @@ static void vary(u64 *words, size_t size, u64 *address)
 		words[0] |= below(1 << 16) << 32;
 
 	assert_int_equal(record_decode(&record, config.format, words, size), 0);
-	for (u32 i = 0; i < record_branch_room(record.groups); i++)
-		((struct record_branch *)record.branches)[i] =
-			(struct record_branch){ below(60) ? pick_address() : 0, pick_address(),
-						any() };
+	vary_branches((struct record_branch *)record.branches, record_branch_room(record.groups));
 }
 
 /* Returns their size. Some have more groups than were asked for, and some fewer. */
