@@ -60,6 +60,7 @@ struct pebs_capture {
 	struct perf_event_attr common; /* the fields and the clock that all events have */
 	bool dated_by_drain;	       /* the samples have no time of their own */
 	bool is_aged_by_source;	       /* which wakes us when a sample is due */
+	bool has_plain_rings;	       /* see pebs_stream.plain_batch */
 	bool has_new_period;	       /* from pebs_capture_set_period() */
 
 	struct pebs_child child;

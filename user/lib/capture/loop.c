@@ -375,6 +375,8 @@ static int next_samples(struct pebs_capture *capture, const void **records, size
 	while (capture->due.count) {
 		int result = next_in_ring(capture->due.at[capture->due.count - 1], records, bytes);
 
+		if (result > 0 && capture->has_plain_rings)
+			capture->stream.plain_batch = *records;
 		if (result > 0 && capture->source->adapt)
 			return capture->source->adapt(capture, records, bytes) ?: 1;
 		if (result)

@@ -150,6 +150,7 @@ static int prepare(struct pebs_capture *capture, const char *reason)
 	err = err ?: pebs_options_choose_events(capture, pebs_sampled_default(chip));
 	err = err ?: pebs_capture_counters_choose(capture);
 	capture->is_aged_by_source = capture->options.max_age_ns && pebs_driver_can_share(capture);
+	capture->has_plain_rings = !(capture->options.flags & PEBS_CAPTURE_PACKED);
 	capture->dated_by_drain = capture->options.flags & PEBS_CAPTURE_PACKED ||
 				  chip->types[0].info.format < FIRST_FORMAT_WITH_TSC;
 	return err ?: make_plans(capture, capture->source_data);

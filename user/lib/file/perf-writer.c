@@ -268,6 +268,8 @@ int pebs_perf_writer_add(struct pebs_perf_writer *writer, const void *records, s
 	if (err)
 		return err;
 	put_events(writer);
+	if (bytes && records == writer->stream->plain_batch)
+		return put_stretch(writer, unwritten, end);
 	pebs_for_each_record(record, records, bytes) {
 		if (likely(record->type == PERF_RECORD_SAMPLE)) {
 			record = pebs_skip_alike(record, end);

@@ -12,6 +12,7 @@ int pebs_stream_read(struct pebs_stream *stream, const void **records, size_t *b
 
 	*records = "";
 	*bytes = 0;
+	stream->plain_batch = NULL;
 	if (stream->ended)
 		return 0;
 	result = stream->ops->read(stream, records, bytes);

@@ -85,6 +85,8 @@ struct pebs_stream {
 	struct pebs_id_slot *slots;
 	size_t nr_slots, nr_ids;
 
+	/* The last batch, if it is known to have only samples and notices of losses and pauses. */
+	const void *plain_batch;
 	bool ended;
 	/* Where pebs_stream_next() stands. */
 	const char *next, *batch_end;
