@@ -10,7 +10,7 @@ check-mutants: packages ## Plant faults in the driver, and expect a test to fail
 	$(Q)$(BUILD_QUIETLY) machine-programs
 	$(Q)tests/machine/mutants
 
-check-debug: packages ## Run the in-machine tests on a kernel with KASAN and lockdep
+check-debug: packages ## Run the tests of the driver on a kernel with KASAN and lockdep
 	$(Q)scripts/need-packages tests/machine/debug-packages.txt
 	$(Q)$(BUILD_QUIETLY) machine-programs
-	$(Q)kernel=$$(tests/machine/debug-kernel) && BOOT_TIMEOUT=7200 tests/run --kernel "$$kernel" guest
+	$(Q)kernel=$$(tests/machine/debug-kernel) && BOOT_TIMEOUT=7200 tests/run --kernel "$$kernel" driver

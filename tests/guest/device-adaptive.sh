@@ -38,7 +38,6 @@ test_user_branches_hide_the_kernel() {
 }
 
 test_calls_include_system_calls_but_not_their_returns() {
-	needs_quick_kernel
 	record -j any_call,u,k -e instructions -c 1009 -- ping-pong 30
 	perf script -F brstack | head -n 1000 | tr -s ' ' '\n' >branches
 	assert_grep '^0x7[0-9a-f]*/0xffff' branches

@@ -35,7 +35,6 @@ test_perf_may_make_the_records_larger() {
 }
 
 test_an_interrupt_that_perf_loses_stops_nothing() {
-	needs_quick_kernel
 	beside_the_watchdog beside_a_kernel_sampler
 }
 

@@ -160,11 +160,6 @@ needs_chip() {
 	[[ " $* " == *" ${CHIP:-none} "* ]] || skip "needs an emulated $*"
 }
 
-# For a test that samples the kernel so closely that with KASAN each tick lasts until the next.
-needs_quick_kernel() {
-	[[ ${KERNEL:-} != *debug ]] || skip "the debug kernel is too slow for it"
-}
-
 needs_two_nodes() {
 	[[ -d /sys/devices/system/node/node1 ]] || skip "needs two NUMA nodes"
 }
