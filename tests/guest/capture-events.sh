@@ -17,7 +17,7 @@ test_every_listed_event_samples() {
 		[[ $name != remote-* && $name != far-* ]] || continue
 		[[ $rest == r* && $seen != *" $name "* ]] || continue
 		seen+="$name "
-		dump -C 0 -e "$name:u" -c 1024 -- taskset -c 0 landmarks 100
+		dump -e "$name:u" -c 1024 -- taskset -c 0 landmarks 100
 		assert_between "$SAMPLES" 20 1600 "the samples of $name"
 	done <events
 	assert_match "$seen" 'cycles instructions .*branches .*loads stores .*taken-branches'
@@ -26,10 +26,10 @@ test_every_listed_event_samples() {
 test_perf_mem_report_reads_loads_and_stores() {
 	needs_chip sapphirerapids graniterapids gracemont alderlake
 	hide_kernel_symbols
-	dump -d -e cpu/mem-loads,ldlat=30/u -e mem-stores:u -c 1009 -- split3 5
+	dump -d -e cpu/mem-loads,ldlat=30/u -e mem-stores:u -c 999 -- split3 5
 	perf mem report -i data --stdio -n --sort mem,symbol_daddr >table 2>warnings
 	refute_grep . warnings
-	assert_grep '(59|60)\.[0-9]+% +59[0-9] +.*RAM.*hit +\[\.\] sixty_cell' table
+	assert_grep '(59|60)\.[0-9]+% +(59[5-9]|60[0-5]) +.*RAM.*hit +\[\.\] sixty_cell' table
 	assert_grep "of event 'mem-stores:u'" table
 }
 

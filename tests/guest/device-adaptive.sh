@@ -46,13 +46,14 @@ test_calls_include_system_calls_but_not_their_returns() {
 	refute_grep "/$((0xbad))(/|$)" branches
 }
 
+# The tasks share a counter. Each turn is four periods long, so none gets another's sample.
 test_call_stacks_survive_switches_forks_and_threads() {
-	record -g -e instructions:u -c 7001 -- nest
+	record -g -e instructions:u -c 4999 -- nest
 	nest_stacks >stacks
-	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 285 3 "the first task's stacks"
-	assert_near "$(grep -cx 'leaf middle in_child main' stacks)" 285 3 "the child's stacks"
-	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 285 3 "the thread's stacks"
-	assert_near "$(grep -Ecx 'abyss( descend){32}' stacks)" 285 3 "the deep stacks"
+	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 400 3 "the first task's stacks"
+	assert_near "$(grep -cx 'leaf middle in_child main' stacks)" 400 3 "the child's stacks"
+	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 400 3 "the thread's stacks"
+	assert_near "$(grep -Ecx 'abyss( descend){32}' stacks)" 400 3 "the deep stacks"
 	refute_grep . <(grep ^leaf stacks | grep -Evx 'leaf middle (in_thread|in_(parent|child) main)')
 }
 

@@ -95,12 +95,12 @@ test_one_record_serves_two_counters() {
 test_call_stacks_survive_task_switches() {
 	prepare_perf
 	[[ " nehalem ivybridge haswell goldmont " != *" $CHIP "* ]] || skip "$CHIP keeps no call stack"
-	record "${pmus[0]}" -c 7001 --call-graph lbr -e "${pmus[0]}/$(every_instruction)/upp" -- nest
+	record "${pmus[0]}" -c 4999 --call-graph lbr -e "${pmus[0]}/$(every_instruction)/upp" -- nest
 	nest_stacks >stacks
 	# At a switch between them perf hands one task's counter to the other, with its progress.
-	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 285 8 "the first task's stacks"
-	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 285 8 "the thread's stacks"
-	assert_near "$(grep -Ecx 'abyss( descend){31,32}' stacks)" 285 3 "the deep stacks"
+	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 400 8 "the first task's stacks"
+	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 400 8 "the thread's stacks"
+	assert_near "$(grep -Ecx 'abyss( descend){31,32}' stacks)" 400 3 "the deep stacks"
 }
 
 test_taken_branches_and_front_end_events_count() {

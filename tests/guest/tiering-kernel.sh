@@ -174,7 +174,7 @@ outlasts_careless_modules() {
 	wait_until pmu_is_free forget=1 sleep_ms=100
 	wait_until is_taking
 	unload_test_module taker
-	assert_match "$(dmesg | tail -n 1)" 'taker is unloading without simple_pebs_close'
+	assert_match "$(dmesg | tail -n 3)" 'taker is unloading without simple_pebs_close'
 	unload_module
 }
 

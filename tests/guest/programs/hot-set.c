@@ -3,14 +3,14 @@
  * Workloads whose hot pages are known. Each load is one that the model serves from DRAM.
  *
  * usage: hot-set count LOADS
- *	Loads from a page of node 0 that often, from one of node 1 twice as often, and so on for
- *four pages. Prints "FRAME NODE LOADS" for each, and then keeps them until its input ends.
+ *	Loads from a page of node 0 that often, from one of node 1 twice as often, and so on
+ *	for four pages. Prints "FRAME NODE LOADS" for each, and keeps them until its input ends.
  *
  * usage: hot-set follow
- *	Starts with all its pages on node 1, and prints "ready". Three loads in four then go to a
- *hot set. Once nine tenths of that are on node 0 it prints "HOT OTHER", the pages of each kind
- *	there, and turns to another set, until that too has arrived and the first has left. It
- *	stops waiting after two minutes, and runs on until it is killed.
+ *	Starts with all its pages on node 1, and prints "ready". Three loads in four then go to
+ *	a hot set. Once nine tenths of that are on node 0 it prints "HOT OTHER", the pages of
+ *	each kind there, and turns to another set, until that too has arrived and the first has
+ *	left. It stops waiting after two minutes, and runs on until it is killed.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -103,13 +103,25 @@ static void work(unsigned int set)
 	seed = state;
 }
 
+/* Asks until two answers agree: one that spans a move may have both the old page and the new. */
+static void find_nodes(int nodes[PAGES])
+{
+	int before[PAGES];
+
+	memset(nodes, -1, sizeof(before));
+	do {
+		memcpy(before, nodes, sizeof(before));
+		if (syscall(SYS_move_pages, 0, PAGES, pages, NULL, nodes, 0))
+			err(1, "move_pages");
+	} while (memcmp(before, nodes, sizeof(before)) != 0);
+}
+
 /* Counts the pages of each set that are on node 0. Returns their sum. */
 static int survey(int near[STRIDE])
 {
 	int nodes[PAGES], sum = 0;
 
-	if (syscall(SYS_move_pages, 0, PAGES, pages, NULL, nodes, 0))
-		err(1, "move_pages");
+	find_nodes(nodes);
 	memset(near, 0, STRIDE * sizeof(*near));
 	for (int i = 0; i < PAGES; i++) {
 		near[i % STRIDE] += nodes[i] == 0;
