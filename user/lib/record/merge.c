@@ -9,13 +9,15 @@
 
 /* Twice the largest record, so that each read gains at least half of it. */
 #define READ_BACK_SIZE (128U << 10)
+/* To copy so few bytes costs less than to hand them out by themselves. */
+#define SHORT_STRETCH 256
 
 static const struct perf_event_header *header_at(const char *at)
 {
 	return (const struct perf_event_header *)at;
 }
 
-static void sift_down(struct pebs_merge *runs)
+static inline void sift_down(struct pebs_merge *runs)
 {
 	struct pebs_sorted_run **heap = runs->heap.at, *run = heap[0];
 	size_t at = 0, count = runs->heap.count;
@@ -106,10 +108,34 @@ static int read_back(struct pebs_merge *runs, struct pebs_sorted_run *run)
 	return 0;
 }
 
+/* Busy CPUs take turns, a few records each. Puts those that follow @records behind a copy of it. */
+static void gather(struct pebs_merge *runs, struct pebs_position limit,
+		   struct pebs_records *records)
+{
+	char *start = (char *)runs->gathered, *end = start + sizeof(runs->gathered);
+	char *out = mempcpy(start, records->at, records->end - records->at);
+
+	while (end - out >= SHORT_STRETCH) {
+		struct pebs_sorted_run *run = runs->heap.at[0];
+		const char *at = run->records.at;
+		size_t size = at ? header_at(at)->size : SIZE_MAX;
+
+		if (size > SHORT_STRETCH || at + size == run->records.end ||
+		    !pebs_is_before(run->first, limit))
+			break;
+		out = mempcpy(out, at, size);
+		run->records.at = at + size;
+		run->first.time = pebs_clock_read(runs->clock, header_at(at + size));
+		sift_down(runs);
+	}
+	*records = (struct pebs_records){ start, out };
+}
+
 int pebs_merge_take(struct pebs_merge *runs, struct pebs_position limit, bool strict,
 		    struct pebs_records *records)
 {
 	struct pebs_sorted_run **heap = runs->heap.at, *run = heap[0];
+	struct pebs_position end = limit;
 	const char *at;
 
 	/* Spilled runs get a buffer only once their time has come, so few have one at once. */
@@ -120,18 +146,20 @@ int pebs_merge_take(struct pebs_merge *runs, struct pebs_position limit, bool st
 			return err;
 	}
 	for (size_t i = 1; strict && i <= 2 && i < runs->heap.count; i++)
-		if (pebs_is_before(heap[i]->first, limit))
-			limit = heap[i]->first;
+		if (pebs_is_before(heap[i]->first, end))
+			end = heap[i]->first;
 
 	*records = run->records;
-	if (!pebs_is_before((struct pebs_position){ run->last_time, run->first.sequence }, limit)) {
+	if (!pebs_is_before((struct pebs_position){ run->last_time, run->first.sequence }, end)) {
 		for (at = records->at + header_at(records->at)->size; at != records->end;
 		     at += header_at(at)->size) {
 			run->first.time = pebs_clock_read(runs->clock, header_at(at));
-			if (pebs_is_before(run->first, limit))
+			if (pebs_is_before(run->first, end))
 				continue;
 			run->records.at = records->end = at;
 			sift_down(runs);
+			if (strict && at - records->at <= SHORT_STRETCH)
+				gather(runs, limit, records);
 			return 0;
 		}
 	}

@@ -36,8 +36,9 @@ struct pebs_merge {
 	struct pebs_spill *spill;
 	PEBS_ARRAY(struct pebs_sorted_run *) heap;
 	size_t memory; /* of the runs that are not spilled */
-	struct pebs_sorted_run
-		*used; /* the one that gave the last records, if it has no more in memory */
+	/* The one that gave the last records, if it has no more in memory. */
+	struct pebs_sorted_run *used;
+	uint64_t gathered[1024]; /* the last records, if they are of several runs */
 };
 
 static inline bool pebs_is_before(struct pebs_position a, struct pebs_position b)
@@ -59,9 +60,9 @@ int pebs_merge_add(struct pebs_merge *runs, const struct pebs_sorted_run *run);
 int pebs_merge_keep(struct pebs_merge *runs);
 
 /*
- * Takes the earliest record, and those after it in its run that come before @limit and, if
- * @strict is set, before any other run. They are valid until pebs_merge_release(), which must come
- * before any other call.
+ * Takes the earliest record, and some more that come before @limit. If @strict is set, they pass
+ * no record that stays. They are valid until pebs_merge_release(), which must come before any other
+ * call.
  */
 int pebs_merge_take(struct pebs_merge *runs, struct pebs_position limit, bool strict,
 		    struct pebs_records *records);
