@@ -14,6 +14,7 @@ struct pebs_array_word {
 /* Starts out zeroed; free(words.at) releases it. */
 struct pebs_array_rows {
 	PEBS_ARRAY(struct pebs_array_word) words; /* for each event, one for each column */
+	size_t row_size;
 	bool is_of_no_use;
 };
 

@@ -9,6 +9,8 @@
 
 /* A pipe's capacity, and small enough to stay in the cache until it is written. */
 #define CHUNK_SIZE (64U << 10)
+/* An array costs little but its writing, and a file system is quicker with large pieces. */
+#define ARRAY_CHUNK_SIZE (1U << 20)
 /* See PEBS_LINES_CAN_REWIND. */
 #define REWIND 2
 
@@ -218,7 +220,7 @@ static int put_some_lines(struct pebs_lines *lines)
 
 	if (lines->has_chosen && lines->columns.format == PEBS_LINES_NPY) {
 		int rows = pebs_array_rows_put(&lines->array_rows, &lines->columns, &lines->printer,
-					       CHUNK_SIZE);
+					       ARRAY_CHUNK_SIZE);
 
 		lines->samples += MAX(rows, 0);
 		lines->is_starved = false;
