@@ -32,6 +32,7 @@ static void forget_allocations(struct pebs_objects *objects)
 {
 	tdestroy(objects->allocations, free);
 	objects->allocations = NULL;
+	objects->end = 0;
 	objects->nr_removals++;
 }
 
@@ -50,6 +51,7 @@ int pebs_objects_change(struct pebs_objects *objects, const struct pebs_side *si
 	if (side->sample_id.time >= objects->until)
 		forget_allocations(objects);
 	objects->until = MAX(objects->until, live->allocation.until);
+	objects->end = MAX(objects->end, live->allocation.start + live->allocation.size);
 	while ((found = tsearch(live, &objects->allocations, compare_live)) && *found != live) {
 		struct live *old = *found;
 
@@ -224,7 +226,7 @@ static int find_spot(struct pebs_objects *objects, struct pebs_machine *machine,
 		     const struct pebs_task *task, const struct pebs_sample *sample,
 		     struct pebs_names *names)
 {
-	struct live *live = find_live(objects, sample);
+	struct live *live = sample->addr < objects->end ? find_live(objects, sample) : NULL;
 	struct pebs_access access = { 0 };
 	int result = live ? 0 : name_variable(objects, machine, task, sample->addr, names);
 

@@ -11,6 +11,7 @@
 struct pebs_objects {
 	void *allocations; /* a tree for tsearch(), by process and address */
 	uint64_t until;	   /* the last time that any of them speaks for */
+	uint64_t end;	   /* of the highest; a first thread's stack lies above it */
 	struct pebs_sites sites;
 	struct pebs_spot spot; /* of the last sample that was named; it may have no type */
 
