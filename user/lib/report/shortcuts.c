@@ -112,14 +112,6 @@ static int add_shortcut(struct pebs_shortcuts *shortcuts, const struct lookup *l
 	uint32_t event = lookup->owner >> EVENT_SHIFT;
 	int subtotal;
 
-	if (pebs_memo_is_full(&shortcuts->memo)) {
-		int err = pebs_shortcuts_settle(shortcuts);
-
-		if (err)
-			return err;
-		pebs_memo_forget(&shortcuts->memo);
-		shortcuts->subtotals.count = 0;
-	}
 	if ((shortcuts->rows->keys.any & PEBS_KEY_USES_SYMBOL) &&
 	    pebs_kernel_read_ahead(&shortcuts->decoder->machine.dsos, map->dso))
 		subtotal = name_later(shortcuts, map, ip, event);
@@ -130,18 +122,36 @@ static int add_shortcut(struct pebs_shortcuts *shortcuts, const struct lookup *l
 	return pebs_memo_add(&shortcuts->memo, lookup->owner, lookup->offset, subtotal) ?: subtotal;
 }
 
+static int make_room(struct pebs_shortcuts *shortcuts)
+{
+	int err = pebs_shortcuts_settle(shortcuts);
+
+	pebs_memo_forget(&shortcuts->memo);
+	shortcuts->subtotals.count = 0;
+	return err;
+}
+
+/* In two passes, so that no sum waits for its slot and then for its subtotal. */
 static int finish_lookups(struct pebs_shortcuts *shortcuts, const struct lookup *lookups,
 			  size_t count)
 {
-	for (const struct lookup *lookup = lookups; lookup != lookups + count; lookup++) {
-		const struct pebs_memo_slot *slot =
-			pebs_memo_promote(&shortcuts->memo, lookup->owner, lookup->offset);
-		int subtotal = likely(slot) ? (int)slot->value : add_shortcut(shortcuts, lookup);
+	int err = pebs_memo_is_full(&shortcuts->memo) ? make_room(shortcuts) : 0;
+	int subtotals[PEBS_LOOKAHEAD];
 
-		if (unlikely(subtotal < 0))
-			return subtotal;
-		pebs_sum_add(&shortcuts->subtotals.at[subtotal].sum, lookup->period);
+	if (err)
+		return err;
+	for (size_t i = 0; i < count; i++) {
+		const struct pebs_memo_slot *slot =
+			pebs_memo_promote(&shortcuts->memo, lookups[i].owner, lookups[i].offset);
+
+		subtotals[i] =
+			likely(slot) ? (int)slot->value : add_shortcut(shortcuts, &lookups[i]);
+		if (unlikely(subtotals[i] < 0))
+			return subtotals[i];
+		__builtin_prefetch(&shortcuts->subtotals.at[subtotals[i]]);
 	}
+	for (size_t i = 0; i < count; i++)
+		pebs_sum_add(&shortcuts->subtotals.at[subtotals[i]].sum, lookups[i].period);
 	return 0;
 }
 

@@ -26,7 +26,7 @@ int pebs_memo_init(struct pebs_memo *memo)
 
 bool pebs_memo_is_full(const struct pebs_memo *memo)
 {
-	return memo->count >= MAX_SLOTS / 2 - 1;
+	return memo->count >= MAX_SLOTS / 2 - 2 * PEBS_LOOKAHEAD;
 }
 
 void pebs_memo_forget(struct pebs_memo *memo)

@@ -70,7 +70,7 @@ static inline void pebs_memo_prefetch(const struct pebs_memo *memo, uint32_t own
 	__builtin_prefetch(&memo->slots[pebs_memo_home(owner, address) & memo->mask]);
 }
 
-/* Whether the memo has reached its bound, and must forget before one or two more are added. */
+/* Whether it must forget first. If not, it has room for two keys of each of PEBS_LOOKAHEAD. */
 bool pebs_memo_is_full(const struct pebs_memo *memo);
 void pebs_memo_forget(struct pebs_memo *memo);
 
