@@ -165,6 +165,28 @@ static void the_histogram_counts_by_the_same_maps(void **state)
 	forget_warnings();
 }
 
+static void no_sample_goes_with_a_full_memo(void **state)
+{
+	const uint64_t run = 1000, runs = 1200;
+	struct made_stream *made = make_stream(BASIC_FIELDS);
+	struct pebs_histogram_totals totals = { .size = sizeof(totals) };
+	struct pebs_histogram *histogram;
+	int result;
+
+	(void)state;
+	for (uint64_t i = 0; i < runs; i++)
+		add_run(made, BASE + i * run, run, PID, i + 1);
+	assert_ok(pebs_histogram_open(&histogram, &made->stream, "event", NULL));
+	while ((result = pebs_histogram_read(histogram)) > 0)
+		;
+	assert_ok(result);
+	assert_ok(pebs_histogram_sort(histogram, &totals));
+	assert_int_equal(totals.samples, run * runs);
+	assert_int_equal(totals.rows, 1);
+	pebs_histogram_close(histogram);
+	pebs_stream_close(&made->stream);
+}
+
 static void tasks_that_have_exited_are_forgotten(void **state)
 {
 	struct pebs_strings strings = { 0 };
@@ -198,6 +220,7 @@ int main(void)
 		recording_test(what_does_not_fit_goes_through_a_file),
 		recording_test(a_missing_temporary_folder_is_named),
 		recording_test(the_histogram_counts_by_the_same_maps),
+		recording_test(no_sample_goes_with_a_full_memo),
 		recording_test(tasks_that_have_exited_are_forgotten),
 	};
 
