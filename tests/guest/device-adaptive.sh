@@ -39,7 +39,7 @@ test_user_branches_hide_the_kernel() {
 
 test_calls_include_system_calls_but_not_their_returns() {
 	record -j any_call,u,k -e instructions -c 1009 -- ping-pong 30
-	perf script -F brstack | head -n 1000 | tr -s ' ' '\n' >branches
+	perf script -F brstack | grep -Em 300 '0x[57][0-9a-f]{11}/' | tr -s ' ' '\n' >branches
 	assert_grep '^0x7[0-9a-f]*/0xffff' branches
 	refute_grep '^0xffff[0-9a-f]*/0x[57]' branches
 	# The model gives that count to a branch whose count is not valid.
