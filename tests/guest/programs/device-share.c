@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A capture that shares the PMU, while perf uses it too. Both must get the right answer. */
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/util.h"
@@ -10,6 +12,7 @@
 #define MANY_EVENTS 14
 
 static struct session s;
+static uint64_t perf_period = PERF_PERIOD;
 
 /* A sampling event of perf's. */
 struct sampler {
@@ -41,7 +44,7 @@ static void open_sampler(struct sampler *sampler, struct perf_event_attr attr)
 {
 	sampler->attr = attr;
 	sampler->attr.size = sizeof(attr);
-	sampler->attr.sample_period = PERF_PERIOD;
+	sampler->attr.sample_period = perf_period;
 	sampler->fd = open_perf(sampler->attr, 0, -1);
 	check_at_least(sampler->fd, 0);
 	check_equal(pebs_ring_map(&sampler->ring, sampler->fd, 128, false), 0);
@@ -203,10 +206,13 @@ static void beside_a_kernel_sampler(void)
 	open_beside_precise();
 	attr = second_precise_event();
 	attr.exclude_kernel = 0;
+	/* KASAN and lockdep stretch an NMI's two ends to a period, so that each brings the next. */
+	if (strstr(getenv("KERNEL") ?: "", "debug"))
+		perf_period *= 4;
 	session_start(&s);
 	open_sampler(&sampler, attr);
 	spin(SAMPLES(3000));
-	check_at_least(close_sampler(&sampler, &theirs), SAMPLES(3000) / PERF_PERIOD / 2);
+	check_at_least(close_sampler(&sampler, &theirs), SAMPLES(3000) / perf_period / 2);
 	finish(SAMPLES(3000));
 }
 
