@@ -50,6 +50,7 @@ test_a_cgroup_takes_in_those_below_it_and_nobody_else() {
 	mkdir -p $group/below
 	defer rmdir $group/below $group
 	for name in inside below outside; do cp "$SPLIT3" $name; done
+	stay_on 0
 	for source in driver perf; do
 		rm -f data
 		start_dumper data --source $source -G sampled -e instructions:u -c 10007

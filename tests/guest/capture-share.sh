@@ -64,7 +64,7 @@ test_both_get_whole_call_stacks() {
 	dump --share -g -e uops:u -c 7001 -- "${theirs[@]}"
 	has_whole_stacks 40
 	mv data perf.data
-	has_whole_stacks 0
+	has_whole_stacks 1
 
 	# perf's tasks are out of scope, and take turns with one that is in it. Beside any other task,
 	# and with no driver too, Linux spoils a task's stacks in some runs.

@@ -134,7 +134,8 @@ test_perf_as_the_source_survives_hotplug() {
 	write_file $online 1
 	wait_until has_events "$open"
 	await_rounds
-	taskset -c 1 split3 10
+	stay_on 1
+	split3 10
 	stop_dumper data
 	count_by cpu,event,sym
 	assert_split3 1000 '1 instructions:u '

@@ -92,14 +92,22 @@ test_one_record_serves_two_counters() {
 	assert_near "$(perf script -F ip | wc -l)" 1510 2 "the number of samples"
 }
 
+# Two recorders have one task each. Linux swaps the contexts of tasks that inherit an event, and
+# then loses their stacks.
 test_call_stacks_survive_task_switches() {
+	local options
+
 	prepare_perf
 	[[ " nehalem ivybridge haswell goldmont " != *" $CHIP "* ]] || skip "$CHIP keeps no call stack"
-	record "${pmus[0]}" -c 4999 --call-graph lbr -e "${pmus[0]}/$(every_instruction)/upp" -- nest
+	options=(--no-inherit --call-graph lbr -e "${pmus[0]}/$(every_instruction)/upp")
+	mkdir other
+	(cd other && record "${pmus[0]}" "${options[@]}" -c 100000007 -- nest 100000000) &
+	wait_until "$BUSYBOX" pidof nest
+	record "${pmus[0]}" "${options[@]}" -c 4999 -- nest
+	# shellcheck disable=SC2046 # a list of words
+	kill $("$BUSYBOX" pidof nest)
 	nest_stacks >stacks
-	# At a switch between them perf hands one task's counter to the other, with its progress.
-	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 400 8 "the first task's stacks"
-	assert_near "$(grep -cx 'leaf middle in_thread' stacks)" 400 8 "the thread's stacks"
+	assert_near "$(grep -cx 'leaf middle in_parent main' stacks)" 400 3 "the first task's stacks"
 	assert_near "$(grep -Ecx 'abyss( descend){31,32}' stacks)" 400 3 "the deep stacks"
 }
 

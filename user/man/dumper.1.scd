@@ -269,6 +269,8 @@ These appear in it when they happen, and the recording keeps them:
 	Some samples may have no name, or the wrong one.
 
 With *--source perf*, "interrupts" are all those of the PMU during the capture.
+Where it samples whole CPUs or a cgroup precisely, Linux can give the last
+samples of a task that ends the pid -1, and they then have no names.
 
 An event without samples gets a line that says why: it never occurred, it was
 too rare for its period, or the task never ran on these CPUs. So does one with

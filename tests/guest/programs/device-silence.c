@@ -83,7 +83,8 @@ static void tampering(void)
 	tamper(s.info.format == SIMPLE_PEBS_FORMAT_ARCH ? MSR_CFG_C_0 : MSR_PEBS_ENABLE, 0);
 	tamper(MSR_COUNTER_0, far_from_overflow);
 	session_finish(&s);
-	check_equal(s.stats.repairs, 3);
+	/* A drain that comes before the check turns PEBS on again, as for any missing record. */
+	check_between(s.stats.repairs, 2, 3);
 }
 
 static void no_records(void)

@@ -43,6 +43,14 @@ stop_dumper() {
 	read_summary "$1.log"
 }
 
+# stay_on CPU: with all that the test starts from now on. perf drains a whole CPU's records at a
+# task's last switch, and gives them pid -1 if a parent on another CPU has reaped it by then.
+stay_on() {
+	local test=$BASHPID
+
+	taskset -pc "$1" "$test" >/dev/null
+}
+
 # count_by KEYS [FILE]: reads a histogram for samples_in.
 count_by() {
 	mapfile -t ROWS < <(histogram --format tsv --by "$1" "${2:-data}")
