@@ -7,7 +7,9 @@
 names_the_orders() {
 	hide_kernel_symbols
 	dumper --heap --source "$1" -e mem-loads:u -c 130 -o data -- order-book 8
-	histogram --format tsv --by sym,alloc,field data | grep '^value' | cut -f 2,3 | sort >names
+	# Its return loads from the stack.
+	histogram --format tsv --by sym,alloc,field data | grep '^value' | grep -vF '[stack]' |
+		cut -f 2,3 | sort >names
 	diff names - <<-END
 		make_asks order-book.c:33	order.price
 		make_asks order-book.c:33	order.quantity
