@@ -18,6 +18,10 @@ test_a_counter_of_perf_stays_right() {
 	beside_the_watchdog beside_a_counter
 }
 
+test_no_turn_of_perf_costs_a_sample() {
+	beside_the_watchdog beside_many_turns
+}
+
 test_perf_may_move_many_events_about() {
 	beside_the_watchdog beside_many_counters
 }

@@ -126,6 +126,26 @@ static void beside_a_counter(void)
 	finish(instructions);
 }
 
+/* A turn of perf's disarms a counter that has just overflowed. At this period many meet one. */
+static void beside_many_turns(void)
+{
+	const uint64_t rounds = 2000, burst = 1000;
+	pid_t rival = start_rival(burst);
+
+	open_shared();
+	s.events[0].period = s.info.min_period;
+	session_start(&s);
+	check_at_least(open_perf(counting(PERF_COUNT_HW_INSTRUCTIONS), 0, -1), 0);
+	for (uint64_t i = 0; i < rounds; i++) {
+		spin(burst + i * i % 13 * 10);
+		sched_yield();
+	}
+	end_rival(rival);
+	session_finish(&s);
+	check_at_least(s.seen.spinning_ours, rounds * burst / 2 / s.info.min_period);
+	check_equal(s.stats.missed, 0);
+}
+
 /* They come first, and are more than the counters, so perf moves events about. */
 static void beside_many_counters(void)
 {
@@ -362,13 +382,21 @@ static void perf_afterwards(void)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		SCENARIO(beside_a_counter),	 SCENARIO(beside_many_counters),
-		SCENARIO(beside_a_sampler),	 SCENARIO(beside_a_precise_sampler),
-		SCENARIO(beside_larger_records), SCENARIO(beside_a_kernel_sampler),
-		SCENARIO(old_records_give_way),	 SCENARIO(perf_comes_and_goes),
-		SCENARIO(awkward_moments),	 SCENARIO(no_counter_is_left),
-		SCENARIO(older_events_wake),	 SCENARIO(ways_do_not_mix),
-		SCENARIO(perf_afterwards),	 {},
+		SCENARIO(beside_a_counter),
+		SCENARIO(beside_many_turns),
+		SCENARIO(beside_many_counters),
+		SCENARIO(beside_a_sampler),
+		SCENARIO(beside_a_precise_sampler),
+		SCENARIO(beside_larger_records),
+		SCENARIO(beside_a_kernel_sampler),
+		SCENARIO(old_records_give_way),
+		SCENARIO(perf_comes_and_goes),
+		SCENARIO(awkward_moments),
+		SCENARIO(no_counter_is_left),
+		SCENARIO(older_events_wake),
+		SCENARIO(ways_do_not_mix),
+		SCENARIO(perf_afterwards),
+		{},
 	};
 
 	return run_scenario(argc, argv, scenarios);
