@@ -40,8 +40,17 @@ void drain_wake_reader(struct sampler *sampler)
 	irq_work_queue(&sampler->deferred);
 }
 
+/* For records that perf's NMI handler has taken. Only one that lands very late leads it to. */
+static void lose_stray(struct output *output)
+{
+	output->stats.drained++;
+	output_lose(output, SIMPLE_PEBS_LOST_MALFORMED);
+}
+
 static void publish(struct sampler *sampler)
 {
+	for (u32 strays = xchg(&sampler->share.strays, 0); strays; strays--)
+		lose_stray(&sampler->output);
 	if (output_end(&sampler->output))
 		drain_wake_reader(sampler);
 }
@@ -114,6 +123,11 @@ static u32 separate(struct sampler *sampler, u32 at, u32 end, u32 kept)
 			output_records(&sampler->output, words, end - at);
 			break;
 		}
+		/* The hardware may name no counter, and the record may then be ours. */
+		if (!record.counters) {
+			sampler->output.stats.drained++;
+			output_lose(&sampler->output, SIMPLE_PEBS_LOST_AMBIGUOUS);
+		}
 		if (record.counters & config->pebs_counters)
 			output_records(&sampler->output, words, record.size);
 		if (record.counters & sampler->share.others) {
@@ -123,13 +137,6 @@ static u32 separate(struct sampler *sampler, u32 at, u32 end, u32 kept)
 		}
 	}
 	return kept;
-}
-
-/* For records that perf's NMI handler has taken. Only one that lands very late leads it to. */
-static void lose_stray(struct output *output)
-{
-	output->stats.drained++;
-	output_lose(output, SIMPLE_PEBS_LOST_MALFORMED);
 }
 
 /* Moves our records to the ring. Returns whether the buffer was full. */
@@ -177,8 +184,6 @@ static void recover(struct sampler *sampler, bool full)
 	struct output *output = &sampler->output;
 	bool missed = counters_recover(&sampler->counters, full);
 
-	for (u32 strays = xchg(&sampler->share.strays, 0); strays; strays--)
-		lose_stray(output);
 	if (missed && full)
 		output_gap(output, SIMPLE_PEBS_PAUSE_BUFFER_FULL);
 	else if (missed || (sampler->tampered && sampler->has_counted))
