@@ -40,17 +40,18 @@ void drain_wake_reader(struct sampler *sampler)
 	irq_work_queue(&sampler->deferred);
 }
 
-/* For records that perf's NMI handler has taken. Only one that lands very late leads it to. */
-static void lose_stray(struct output *output)
+/* For a record that output_records() does not get to see. */
+static void lose_record(struct output *output, enum simple_pebs_loss cause)
 {
 	output->stats.drained++;
-	output_lose(output, SIMPLE_PEBS_LOST_MALFORMED);
+	output_lose(output, cause);
 }
 
 static void publish(struct sampler *sampler)
 {
+	/* perf's NMI handler has taken these. Only one that lands very late leads it to. */
 	for (u32 strays = xchg(&sampler->share.strays, 0); strays; strays--)
-		lose_stray(&sampler->output);
+		lose_record(&sampler->output, SIMPLE_PEBS_LOST_MALFORMED);
 	if (output_end(&sampler->output))
 		drain_wake_reader(sampler);
 }
@@ -124,10 +125,8 @@ static u32 separate(struct sampler *sampler, u32 at, u32 end, u32 kept)
 			break;
 		}
 		/* The hardware may name no counter, and the record may then be ours. */
-		if (!record.counters) {
-			sampler->output.stats.drained++;
-			output_lose(&sampler->output, SIMPLE_PEBS_LOST_AMBIGUOUS);
-		}
+		if (!record.counters)
+			lose_record(&sampler->output, SIMPLE_PEBS_LOST_AMBIGUOUS);
 		if (record.counters & config->pebs_counters)
 			output_records(&sampler->output, words, record.size);
 		if (record.counters & sampler->share.others) {
@@ -153,7 +152,7 @@ static bool empty_buffer(struct sampler *sampler)
 		full = ds_is_full(ds, filled);
 		output_begin(output, read_clocks());
 		if (filled < done) {
-			lose_stray(output);
+			lose_record(output, SIMPLE_PEBS_LOST_MALFORMED); /* perf has taken it */
 			kept = 0;
 		} else if (sampler->share.others) {
 			kept = separate(sampler, done, filled, kept);

@@ -92,8 +92,8 @@ test_one_record_serves_two_counters() {
 	assert_near "$(perf script -F ip | wc -l)" 1510 2 "the number of samples"
 }
 
-# Two recorders have one task each. Linux swaps the contexts of tasks that inherit an event, and
-# then loses their stacks.
+# Two recorders have one task each. Tasks that inherit an event lose their stacks in some runs,
+# probably where Linux swaps their contexts.
 test_call_stacks_survive_task_switches() {
 	local options
 
