@@ -31,6 +31,11 @@ saw() {
 	grep -qxF -- "$1" seen
 }
 
+# saw_among WHAT TEXT: TEXT is one of that list, at whatever place the samples have given it.
+saw_among() {
+	sed -n "s/^$1: //p" seen | tr '|' '\n' | grep -xF -- "$2"
+}
+
 # bare FILE COUNT...: a bare recording with COUNT samples in each of sixty, thirty and ten.
 bare() {
 	local file=$1 symbol bytes
@@ -102,11 +107,11 @@ bare() {
 		sh -c "'./$command' 50ms; split3 50ms"
 	pebs report -o page.html "$HOSTILE"
 	browse page.html 'see("frames", texts(".frames button"))'
-	grep '^frames: ' seen | grep -qF -- "${HOSTILE/\\/\\\\}</script>|"
+	saw_among frames "${HOSTILE/\\/\\\\}</script>"
 	saw "title: ${HOSTILE/\\/\\\\}"
-	grep '^symbols: ' seen | grep -qF -- "${HOSTILE/\\/\\\\}</script>|"
-	grep '^symbols: ' seen | grep -qF 'a\x1b[2J\xff|'
-	grep '^commands: ' seen | grep -qF "$command"
+	saw_among symbols "${HOSTILE/\\/\\\\}</script>"
+	saw_among symbols 'a\x1b[2J\xff'
+	saw_among commands "$command"
 	grep '^facts: ' seen | grep -qF "$command"
 	saw 'foreign: 0'
 	saw 'scripts: 2'
