@@ -49,6 +49,16 @@ TELL='tell() { echo "$1" >ctl; head -c 5 ack >>answers; }; '
 	grep 'ended before it was enabled' log
 }
 
+@test "a pause also holds for a command that forks at that moment" {
+	mkfifo ctl ack
+	for name in inside after; do cp "$(command -v split3)" $name; done
+	record -e cpu-clock:u --control fifo:ctl,ack -- sh -c "$TELL"'
+		for i in $(seq 15); do ./inside 2ms; tell disable; ./after 2ms; tell enable; done'
+	seen comm | tee commands
+	grep -qw inside commands
+	run -1 grep -w after commands
+}
+
 @test "lists and repeats of -p add up, and the capture ends with the last process" {
 	local pids=()
 

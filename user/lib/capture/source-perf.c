@@ -19,6 +19,7 @@
 
 #define RING_PAGES	    256
 #define RING_MEMORY_PERCENT 80
+#define FORK_NS		    50000
 /* Sampled events are labelled by their index, and counters follow them. This is for the rest. */
 #define AUXILIARY UINT_MAX
 
@@ -254,6 +255,21 @@ static int enable_all(struct perf_source *source, bool enable)
 	return err;
 }
 
+/*
+ * A fork copies an event's state, and only then joins the list that an ioctl goes through. One
+ * that is under way misses the change, and hands the old state on. So the change is made twice.
+ */
+static int turn(struct pebs_capture *capture, bool enable)
+{
+	const struct timespec forks_end = { .tv_nsec = FORK_NS };
+	int err = enable_all(capture->source_data, enable);
+
+	if (err || !capture->pid || (capture->options.flags & PEBS_CAPTURE_THREADS))
+		return err;
+	nanosleep(&forks_end, NULL);
+	return enable_all(capture->source_data, enable);
+}
+
 static int start(struct pebs_capture *capture)
 {
 	struct perf_source *source = capture->source_data;
@@ -262,7 +278,7 @@ static int start(struct pebs_capture *capture)
 
 	source->first_interrupts = pebs_proc_pmu_interrupts();
 	source->is_on = source->has_started = true;
-	return waits_for_exec ? 0 : enable_all(source, true);
+	return waits_for_exec ? 0 : turn(capture, true);
 }
 
 static int follow(struct pebs_capture *capture, pid_t tid)
@@ -286,7 +302,7 @@ static uint64_t interrupts_so_far(const struct perf_source *source)
 static int stop(struct pebs_capture *capture)
 {
 	struct perf_source *source = capture->source_data;
-	int err = enable_all(source, false);
+	int err = turn(capture, false);
 
 	source->interrupts = interrupts_so_far(source);
 	source->is_on = false;
