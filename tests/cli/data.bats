@@ -72,6 +72,18 @@ uses() {
 	[[ $(uses) == "use_a make_map 1 use_b make_map 1 use_nothing none 1" ]]
 }
 
+@test "new and delete still reach what a program or its library has replaced" {
+	local source=$SOURCES/replaced.cpp parts
+
+	command -v g++ >/dev/null || skip "needs g++"
+	g++ -DOWN_NEW -shared -fPIC -o libown.so "$source"
+	for parts in -DOWN_NEW -DOWN_MALLOC "$PWD/libown.so"; do
+		g++ -DMAIN -o program "$source" "$parts"
+		record -- ./program
+		[[ $(<answers) == "3 allocations, 3 releases" ]]
+	done
+}
+
 @test "types come from separate debug files that dwz has packed, as Debian's are" {
 	command -v dwz >/dev/null || skip "needs dwz"
 	cc -O2 -g -D_GNU_SOURCE -o program "$SOURCES/fields.c"

@@ -1,15 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* C++'s new and delete, which jemalloc and tcmalloc implement without calling malloc(). */
 #include <stdlib.h>
+#include <string.h>
 
 #include "next.h"
 
-/* A C program may have loaded its C++ library privately, with a plug-in. */
-static void *find_operator(const char *symbol)
+static const char *const libraries[] = { "libstdc++.so.6", "libc++.so.1" };
+
+/*
+ * Set if all that the next operators would do is call our malloc() and free(). Then ours go
+ * straight to the next of those, and only alignment and failure take the long way.
+ */
+static bool has_short_cut;
+
+static bool is_ours(const char *symbol)
 {
-	static const char *const libraries[] = { "libstdc++.so.6", "libc++.so.1" };
+	Dl_info found, own;
+
+	return dladdr(dlsym(RTLD_DEFAULT, symbol), &found) && dladdr(&has_short_cut, &own) &&
+	       found.dli_fbase == own.dli_fbase;
+}
+
+static bool is_next_standard(const char *symbol)
+{
+	Dl_info found;
+
+	if (!dladdr(next_find(symbol), &found))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++)
+		if (strstr(found.dli_fname, libraries[i]))
+			return true;
+	return false;
+}
+
+/* The standard has the other operators call these four, which a program may replace. */
+static void look_for_short_cut(void)
+{
+	static const char *const basic[] = { "_Znwm", "_Znam", "_ZdlPv", "_ZdaPv" };
+	static bool has_looked;
+
+	if (__atomic_exchange_n(&has_looked, true, __ATOMIC_RELAXED))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(basic); i++)
+		if (!is_ours(basic[i]) || !is_next_standard(basic[i]))
+			return;
+	__atomic_store_n(&has_short_cut, is_ours("malloc") && is_ours("free"), __ATOMIC_RELAXED);
+}
+
+static bool may_cut_short(bool is_aligned)
+{
+	return !is_aligned && __atomic_load_n(&has_short_cut, __ATOMIC_RELAXED);
+}
+
+/* A C program may have loaded its C++ library privately, with a plug-in. */
+static SLOW void *find_operator(const char *symbol)
+{
 	void *found = next_find(symbol);
 
+	if (found)
+		look_for_short_cut();
 	for (size_t i = 0; i < ARRAY_SIZE(libraries) && !found; i++) {
 		void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
 
@@ -32,21 +81,23 @@ static void *plain_new(size_t size, size_t alignment, bool throws)
 	return address;
 }
 
-#define NEW(name, allocator, is_aligned, throws)                                           \
-	EXPORT void *name(size_t size, size_t second, size_t third);                       \
-	void *name(size_t size, size_t second, size_t third)                               \
-	{                                                                                  \
-		ENTER(is_program);                                                         \
-		new_function next = NEXT_BY(find_operator, new_function, #name);           \
-		void *address = next ? next(size, second, third) :                         \
-				       plain_new(size, (is_aligned) ? second : 0, throws); \
-                                                                                           \
-		if (is_program)                                                            \
-			log_allocation(address, size, allocator, CALLER);                  \
-		return address;                                                            \
+#define NEW(name, allocator, is_aligned, throws)                                             \
+	EXPORT void *name(size_t size, size_t second, size_t third);                         \
+	void *name(size_t size, size_t second, size_t third)                                 \
+	{                                                                                    \
+		ENTER(is_program);                                                           \
+		new_function next = NEXT_BY(find_operator, new_function, #name);             \
+		void *address = may_cut_short(is_aligned) ? NEXT(malloc)(size) : NULL;       \
+                                                                                             \
+		if (!address)                                                                \
+			address = next ? next(size, second, third) :                         \
+					 plain_new(size, (is_aligned) ? second : 0, throws); \
+		if (is_program)                                                              \
+			log_allocation(address, size, allocator, CALLER);                    \
+		return address;                                                              \
 	}
 
-#define DELETE(name)                                                                   \
+#define DELETE(name, is_aligned)                                                       \
 	EXPORT void name(void *address, size_t second, size_t third);                  \
 	void name(void *address, size_t second, size_t third)                          \
 	{                                                                              \
@@ -55,7 +106,9 @@ static void *plain_new(size_t size, size_t alignment, bool throws)
                                                                                        \
 		if (is_program)                                                        \
 			log_free(address);                                             \
-		if (next)                                                              \
+		if (may_cut_short(is_aligned))                                         \
+			NEXT(free)(address);                                           \
+		else if (next)                                                         \
 			next(address, second, third);                                  \
 		else                                                                   \
 			free(address);                                                 \
@@ -67,12 +120,12 @@ static void *plain_new(size_t size, size_t alignment, bool throws)
 	NEW(new##RKSt9nothrow_t, allocator, false, false)               \
 	NEW(new##St11align_val_t, allocator, true, true)                \
 	NEW(new##St11align_val_tRKSt9nothrow_t, allocator, true, false) \
-	DELETE(delete)                                                  \
-	DELETE(delete##m)                                               \
-	DELETE(delete##RKSt9nothrow_t)                                  \
-	DELETE(delete##St11align_val_t)                                 \
-	DELETE(delete##mSt11align_val_t)                                \
-	DELETE(delete##St11align_val_tRKSt9nothrow_t)
+	DELETE(delete, false)                                           \
+	DELETE(delete##m, false)                                        \
+	DELETE(delete##RKSt9nothrow_t, false)                           \
+	DELETE(delete##St11align_val_t, true)                           \
+	DELETE(delete##mSt11align_val_t, true)                          \
+	DELETE(delete##St11align_val_tRKSt9nothrow_t, true)
 
 OPERATORS(_Znwm, _ZdlPv, PEBS_BY_NEW)
 OPERATORS(_Znam, _ZdaPv, PEBS_BY_NEW_ARRAY)
