@@ -17,9 +17,9 @@
 /* The threads cannot wake us, as they keep no file open. So we look more often if they are busy. */
 #define BUSY_NS	   NSEC_PER_MSEC
 #define IDLE_NS	   (8 * NSEC_PER_MSEC)
-#define BUSY_PAIRS (PEBS_HEAP_PAIRS / 4)
+#define BUSY_PAIRS (PEBS_HEAP_PAIRS / 16)
 /* So many waiting events call for a round. */
-#define ROUND_PAIRS 131072
+#define ROUND_PAIRS 65536
 /* A sample is dated a moment before it is in its ring. */
 #define IN_FLIGHT_NS NSEC_PER_MSEC
 #define REAP_NS	     (100 * NSEC_PER_MSEC)
