@@ -123,6 +123,11 @@ struct cpu {
 	uint64_t limit[RINGS];
 	uint64_t settled[RINGS]; /* how much of insns the counters have been given */
 	uint64_t memory_counters[RINGS];
+	/* The latest load and store: their instruction's site, and the time of its block. */
+	struct access {
+		const void *site;
+		uint64_t time;
+	} accesses[2];
 
 	/* A branch retires when the next block shows where it went. */
 	struct {

@@ -162,15 +162,24 @@ static void on_lbr_insn(unsigned int index G_GNUC_UNUSED, void *data)
 		lbr_debug_exception(cpu);
 }
 
+/* QEMU reports a wide access in pieces, but an instruction retires as one load and one store. */
+static bool is_first_piece(struct cpu *cpu, union site site, bool store)
+{
+	struct access last = cpu->accesses[store];
+
+	cpu->accesses[store] = (struct access){ site.data, cpu_time(cpu) };
+	return last.site != site.data || last.time != cpu_time(cpu);
+}
+
 static void on_access(unsigned int index G_GNUC_UNUSED, uint32_t info, uint64_t address, void *data)
 {
 	struct cpu *cpu = running_cpu();
+	bool store = qemu_plugin_mem_is_store(info);
 	union site site = { data };
 	struct retired insn;
 
-	insn.modified = knob(KNOB_coherence) &&
-			coherence_access(cpu, address, qemu_plugin_mem_is_store(info));
-	if (!cpu->memory_counters[site.ring])
+	insn.modified = knob(KNOB_coherence) && coherence_access(cpu, address, store);
+	if (!cpu->memory_counters[site.ring] || !is_first_piece(cpu, site, store))
 		return;
 	insn.ip = guest_ip(&cpu->guest, site.page_offset);
 	/* QEMU may report the accesses of an interrupt as those of the instruction before. */
@@ -178,7 +187,7 @@ static void on_access(unsigned int index G_GNUC_UNUSED, uint32_t info, uint64_t 
 		return;
 	insn.next_ip = insn.ip + site.size;
 	insn.address = address;
-	count_access(cpu, site.ring, qemu_plugin_mem_is_store(info), &insn);
+	count_access(cpu, site.ring, store, &insn);
 }
 
 static __attribute__((noinline)) void attend(struct cpu *cpu, uintptr_t tagged, enum ring ring)

@@ -4,7 +4,8 @@
  * landmarks as NAME=HEX lines. Each round loads from the next 64-byte line of "lines" at "load",
  * stores there at "store", calls "leaf" from "call", and takes the forward branch at "fork" to
  * "join" one time in four. All through the symbol "tour", RBX, RBP, R12 and XMM1 hold the marks
- * below, and the stack is where the model's loads are fastest.
+ * below, and the stack is where the model's loads are fastest. The load and the store take 16
+ * bytes, and still count once.
  *
  * usage: landmarks [THOUSANDS_OF_ROUNDS]
  */
@@ -37,9 +38,9 @@ asm("	.text\n"
     ".Ltour_leaf:\n"
     "	ret\n"
     ".Ltour_load:\n"
-    "	mov (%rdi,%rcx), %rax\n"
+    "	movups (%rdi,%rcx), %xmm2\n"
     ".Ltour_store:\n"
-    "	mov %rax, (%rdi,%rcx)\n"
+    "	movups %xmm2, (%rdi,%rcx)\n"
     ".Ltour_call:\n"
     "	call .Ltour_leaf\n"
     "	test $3, %sil\n"
