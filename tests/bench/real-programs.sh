@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# Three programs that are not ours, and work for each. They are built from Debian's sources with
+# Four programs that are not ours, and work for each. They are built from Debian's sources with
 # -O2 -g, as not every mirror has the packages of debug symbols.
 # shellcheck shell=bash
 
-PROGRAMS=(sqlite3 redis ninja)
+PROGRAMS=(sqlite3 redis leveldb ninja)
 REAL=${REAL:-$TOP/build/real}
 
 # apt gets lists of its own, so the system's sources stay as they are.
@@ -34,6 +34,14 @@ build_redis() {
 	make -s -C redis/src MALLOC=libc redis-server redis-benchmark redis-cli
 	cp redis/src/redis-benchmark redis/src/redis-cli bin
 	cp redis/src/redis-server bin/redis
+}
+
+build_leveldb() {
+	fetch_source leveldb
+	cd leveldb || return
+	rm -f ./*/*_test.cc ./*/*windows*.cc db/leveldbutil.cc
+	c++ -O2 -g -w -DNDEBUG -DLEVELDB_PLATFORM_POSIX -I. -Iinclude -pthread \
+		benchmarks/db_bench.cc db/*.cc table/*.cc util/*.cc -o ../bin/leveldb
 }
 
 build_ninja() {
@@ -67,18 +75,32 @@ run_sqlite3() {
 		UPDATE t SET name = upper(name) WHERE id % 3 = 0;" >/dev/null
 }
 
-# It listens only on a socket in the current folder.
-run_redis() {
+# serve "OPTIONS OF THE CLIENT" [COMMAND...]. It listens only on a socket in the current folder.
+serve() {
 	rm -f redis.sock
 	"${@:2}" "$REAL/bin/redis" --port 0 --unixsocket redis.sock --save '' >/dev/null &
 	until [[ -S redis.sock ]]; do
 		kill -0 $! || return
 		sleep 0.1
 	done
-	"$REAL/bin/redis-benchmark" -s redis.sock -q -c 4 -P 64 -n $(($1 / 4)) -r "$1" \
-		-t set,get,lpush,sadd,hset,zadd >/dev/null
+	# shellcheck disable=SC2086 # a list of words
+	"$REAL/bin/redis-benchmark" -s redis.sock -q $1 -t set,get,lpush,sadd,hset,zadd >/dev/null
 	"$REAL/bin/redis-cli" -s redis.sock shutdown nosave
 	wait $!
+}
+
+run_redis() {
+	serve "-n $(($1 / 16)) -r $1" "${@:2}"
+}
+
+# With 64 requests in each message, system calls no longer hide the cost of an allocation.
+run_pipelined-redis() {
+	serve "-c 4 -P 64 -n $(($1 / 4)) -r $1" "${@:2}"
+}
+
+run_leveldb() {
+	"${@:2}" "$REAL/bin/leveldb" --db=level.db --num=$(($1 / 2)) \
+		--benchmarks=fillrandom,readrandom,readseq >/dev/null
 }
 
 run_ninja() {

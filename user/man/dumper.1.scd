@@ -131,7 +131,8 @@ These need a perf.data.
 
 *--heap*
 	Follow malloc, new and mmap in _COMMAND_, so that reports can name allocation
-	sites, types and fields. Implies *-d*.
+	sites, types and fields. Implies *-d*. A million allocations a second slow
+	_COMMAND_ by about 5%.
 
 *--phys-data*, *--data-page-size*
 	The data's physical address, and the size of its page. Each implies *-d*. The
