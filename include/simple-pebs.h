@@ -164,7 +164,7 @@ struct simple_pebs_event {
 /* simple_pebs_setup.flags */
 /* Deliver SIMPLE_PEBS_RECORD_IPS instead of samples. Needs IP, TID, TIME and CPU, and no more. */
 #define SIMPLE_PEBS_SETUP_PACKED (1U << 0)
-/* Sample @pid only once it has called exec. */
+/* Sample only once @pid, or any of @pids, has called exec. Not with THREADS. */
 #define SIMPLE_PEBS_SETUP_ON_EXEC (1U << 1)
 /* Put the hardware's record in struct simple_pebs_raw. */
 #define SIMPLE_PEBS_SETUP_RAW_RECORD (1U << 2)

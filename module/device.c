@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 
 #include "capture.h"
+#include "compat.h"
 #include "device.h"
 #include "legacy.h"
 #include "setup.h"
@@ -84,8 +85,12 @@ static int set_period(struct capture *capture, void __user *arg)
 
 static bool scope_is_valid(const struct simple_pebs_setup *setup)
 {
-	if (!setup->pid && (setup->nr_pids ||
-			    setup->flags & (SIMPLE_PEBS_SETUP_ON_EXEC | SIMPLE_PEBS_SETUP_THREADS)))
+	const u32 task_flags = SIMPLE_PEBS_SETUP_ON_EXEC | SIMPLE_PEBS_SETUP_THREADS;
+
+	if (!setup->pid && (setup->nr_pids || setup->flags & task_flags))
+		return false;
+	/* A thread that calls exec takes its leader's id. */
+	if ((setup->flags & task_flags) == task_flags)
 		return false;
 	return setup->pid >= 0 && setup->nr_pids <= SIMPLE_PEBS_MAX_PIDS &&
 	       (!setup->cgroup_fd || setup->flags & SIMPLE_PEBS_SETUP_CGROUP);
@@ -242,7 +247,7 @@ static int device_open(struct inode *inode, struct file *file)
 	struct client *client;
 
 	/* Records hold kernel addresses, and the registers of every task. */
-	if (!perfmon_capable())
+	if (!perfmon_capable() || perf_allow_kernel())
 		return -EACCES;
 	client = kzalloc(sizeof(*client), GFP_KERNEL_ACCOUNT);
 	if (!client)

@@ -218,7 +218,7 @@ bool legacy_readable(struct legacy *legacy)
 	       (capture && ring_readable(&capture->sampler.output.ring));
 }
 
-/* The protocol has no way to tell of losses and pauses, so the log does. */
+/* The protocol cannot tell of losses and pauses, so the log does: for each CPU, with no limit. */
 static void log_losses(struct legacy *legacy)
 {
 	struct simple_pebs_stats stats;
@@ -226,13 +226,13 @@ static void log_losses(struct legacy *legacy)
 
 	capture_stats(legacy->capture, &stats);
 	if (stats.drained != stats.written || stats.missed)
-		pr_warn_ratelimited("CPU %u: %llu samples were lost\n", legacy->cpu,
-				    stats.drained - stats.written + stats.missed);
+		pr_warn("CPU %u: %llu samples were lost\n", legacy->cpu,
+			stats.drained - stats.written + stats.missed);
 	for (unsigned int cause = 0; cause < SIMPLE_PEBS_MAX_CAUSES; cause++)
 		paused_ns += stats.paused_ns[cause];
 	if (paused_ns)
-		pr_warn_ratelimited("CPU %u: sampling paused for %llu us\n", legacy->cpu,
-				    paused_ns / NSEC_PER_USEC);
+		pr_warn("CPU %u: sampling paused for %llu us\n", legacy->cpu,
+			paused_ns / NSEC_PER_USEC);
 }
 
 void legacy_destroy(struct legacy *legacy)

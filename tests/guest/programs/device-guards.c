@@ -49,6 +49,9 @@ static void wrong_setups(void)
 	check_refused(s.setup.max_age_us = SIMPLE_PEBS_MIN_AGE_US - 1, ERANGE);
 	check_refused(s.setup.cpu_share_ppm = 1000001, ERANGE);
 	check_refused(s.setup.flags = SIMPLE_PEBS_SETUP_THREADS, EINVAL);
+	check_refused((s.setup.pid = 1,
+		       s.setup.flags = SIMPLE_PEBS_SETUP_THREADS | SIMPLE_PEBS_SETUP_ON_EXEC),
+		      EINVAL);
 	check_refused(s.setup.nr_pids = 1, EINVAL);
 	check_refused((s.setup.pid = 1, s.setup.nr_pids = 1), EFAULT);
 	check_refused((s.setup.pid = 1, s.setup.nr_pids = SIMPLE_PEBS_MAX_PIDS + 1), EINVAL);
