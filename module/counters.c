@@ -365,7 +365,7 @@ void counters_read_plain(struct counters *counters)
 /* These writes are not traced: the probe on that tracepoint is for perf's. */
 static void set_counting(const struct counters *counters, bool on)
 {
-	u64 fixed;
+	u64 stopped, running;
 
 	for (unsigned int i = 0; i < counters->config->setup.nr_events; i++)
 		if (counters->events[i].select_msr)
@@ -374,11 +374,13 @@ static void set_counting(const struct counters *counters, bool on)
 					      (on ? ARCH_PERFMON_EVENTSEL_ENABLE : 0));
 	if (!counters->fixed_ours)
 		return;
-	fixed = READ_ONCE(counters->fixed_stopped);
-	if (on)
-		fixed = (fixed & ~counters->fixed_ours) | counters->fixed_adaptive |
-			counters->fixed_enable;
-	native_wrmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, fixed);
+	/* perf's handler may change its own bits just before the write. */
+	do {
+		stopped = READ_ONCE(counters->fixed_stopped);
+		running = (stopped & ~counters->fixed_ours) | counters->fixed_adaptive |
+			  counters->fixed_enable;
+		native_wrmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, on ? running : stopped);
+	} while (stopped != READ_ONCE(counters->fixed_stopped));
 }
 
 void counters_start(const struct counters *counters)
