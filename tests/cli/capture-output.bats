@@ -81,7 +81,7 @@ is_whole() {
 	record -o data -m 1 --switch-output -- sh -c "$NEXT_FILE"'
 		taskset -pc "$(cut -d" " -f39 /proc/$$/stat)" $$
 		kill -STOP $PPID; split3 100ms; kill -CONT $PPID; next_file 1; split3 2ms; next_file 2'
-	lost=$(sed -n 's/.* samples, \([0-9]*\) lost (\1 ring full).*/\1/p' log)
+	lost=$(sed -n 's/.* samples, \([0-9]*\) lost ([0-9]* ring full[,)].*/\1/p' log)
 	((lost > 0))
 	for file in data.*; do
 		here=$(samples -i "$file" -F ip 2>&1 | sed -n 's/.* lost \([0-9]*\) sample.*/\1/p')

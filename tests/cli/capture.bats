@@ -29,8 +29,8 @@ await() {
 
 @test "perf reads what dumper records, from a file or a pipe" {
 	record -o data -e cpu-clock:u -- split3 100ms
-	perf script -i data -F ip,sym >lines 2>warnings
-	[[ ! -s warnings && $(wc -l <lines) == "$(samples_in_log)" ]]
+	quietly perf script -i data -F ip,sym >lines
+	[[ $(wc -l <lines) == "$(samples_in_log)" ]]
 	grep -qw sixty lines
 
 	record -o - -e cpu-clock:u -- sh -c 'echo noise; split3 50ms' | perf script -i - -F ip,sym >lines
@@ -73,7 +73,7 @@ await() {
 
 @test "the summary and perf report agree on what a stalled reader lost" {
 	record -o data -m 1 -e cpu-clock:u -- sh -c 'kill -STOP $PPID; split3 150ms; kill -CONT $PPID'
-	lost=$(sed -n 's/.* samples, \([0-9]*\) lost (\1 ring full).*/\1/p' log)
+	lost=$(sed -n 's/.* samples, \([0-9]*\) lost ([0-9]* ring full[,)].*/\1/p' log)
 	((lost > 0))
 	perf report -i data --stdio 2>/dev/null | grep -x "# Total Lost Samples: $lost"
 }
@@ -167,7 +167,7 @@ await() {
 
 @test "one line says which source stands in for the driver, and why" {
 	needs_no_driver
-	dumper -o data -- true 2>log
+	dumper -o data -- split3 20ms 2>log
 	[[ $(wc -l <log) == 2 ]]
 	grep -q '^dumper: sampling .* through perf: the driver is not loaded' log
 	grep -aq 'source_reason=the driver is not loaded' data

@@ -197,7 +197,7 @@ as_text() {
 	# perf may have left a copy of split3 in ~/.debug, where histogram would find it.
 	export HOME=$PWD
 	cp "$(command -v split3)" before
-	dumper --source perf -e cpu-clock:u -b -o s.bin -- ./before 50
+	dumper --source perf -e cpu-clock:u -b -o s.bin -- ./before 50ms
 	counts s.bin >expected
 	mv before after
 	same_counts expected s.bin after

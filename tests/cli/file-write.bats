@@ -44,7 +44,7 @@ setup_file() {
 	cc -O2 -no-pie -Dsixty=other_sixty -I"$ROOT/tests" "$ROOT/tests/machine/workloads/split3.c" \
 		-o other
 	dumper --source perf -e cpu-clock:u -b -o s.bin -- \
-		sh -c "./other 50 & '$DATA/fixed' 50; wait; exec ./other 20"
+		sh -c "./other 50ms & '$DATA/fixed' 50ms; wait; exec ./other 20ms"
 	histogram --format tsv --min-percent 0 --by comm,dso,sym s.bin | grep sixty | cut -f 1-3 |
 		sort | diff - <(printf 'fixed\tfixed\tsixty\nother\tother\tother_sixty\n')
 }

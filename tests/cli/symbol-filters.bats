@@ -3,6 +3,7 @@
 # Weights, filters, the formats of samples, and the habits of perf's users.
 
 load common
+load file
 load symbol
 
 setup_file() {
@@ -110,7 +111,7 @@ time_of() {
 	fails_with 2 'empty' histogram --comms ''
 	fails_with 2 'x' histogram --cpu x
 	fails_with 1 "no event 'cycles'; it has cpu-clock:u, page-faults:u" histogram -e cycles
-	fails_with 0 'no sample passes the filters' histogram --comms nobody
+	warns 'no sample passes the filters' histogram --comms nobody
 	record ./two
 	fails_with 1 'no CPU to filter by' histogram -C 0
 }
@@ -135,7 +136,7 @@ time_of() {
 	samples -q --format npy -F pid,tid,time,period,event,ip,dso,dsoff -o general.npy perf.data
 	diff <(tail -n +2 fast.npy | od -An -v -w36 -t x4) \
 		<(tail -n +2 general.npy | od -An -v -w44 -t x4 | cut -c -81)
-	fails_with 0 "'comm' is no number" samples --format npy -F ip,comm perf.data
+	warns "'comm' is no number" samples --format npy -F ip,comm perf.data >/dev/null
 	[[ $(samples -q --format json --comms nobody perf.data | jq length) == 0 ]]
 	[[ $(samples -q --format tsv -F ip --comms nobody perf.data) == ip ]]
 }

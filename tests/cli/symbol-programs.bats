@@ -195,7 +195,9 @@ stubs_match_objdump() {
 	build two two.c -g
 	record ./two
 	# perf starts addr2line for each DSO with samples, which is slow for the C library.
-	diff <(perf_rows srcline -d two) <(our_rows dso,line | sed -n 's/|two|/|/p')
+	# The code that starts a program has no lines, and each tool has its own way to say so.
+	diff <(perf_rows srcline -d two | grep -F '|two.c:') \
+		<(our_rows dso,line | sed -n 's/|two|two\.c:/|two.c:/p')
 	line=$(grep -n 'void second' "$SOURCES/two.c" | cut -d : -f 1)
 	our_rows sym,line | grep "|second|two.c:$line\$"
 	samples -i perf.data -F sym,srcline | grep -A1 -m1 second | grep -x "  two.c:$line"

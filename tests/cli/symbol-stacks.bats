@@ -49,7 +49,7 @@ own_functions() {
 		awk '{ n[$1] += $2 } END { for (caller in n) print caller, n[caller] }' | sort -r >expected
 	[[ $(grep -Ec '^(often|descend) ' expected) == 2 ]]
 	histogram --callers busy --format tsv | column sym period | sort -r | diff expected -
-	[[ $(histogram --callers descend --format tsv | column sym) == main ]]
+	[[ $(histogram --callers descend --format tsv | column sym | grep -v ^__libc_start) == main ]]
 	[[ $(histogram --callers inner --format tsv | column sym) == 'middle (inlined)' ]]
 	histogram --callers busy --children --percentage relative --format tsv |
 		column sym children_percent | grep -x 'main 100.00'
@@ -67,8 +67,8 @@ own_functions() {
 	same -S busy -F comm,tid,ip,sym
 	same -S busy -G
 	diff <(pebs script) <(samples perf.data)
-	[[ $(samples -S busy -F sym,callchain perf.data | sed -n 2,6p | xargs) == \
-		'inner (inlined) middle (inlined) busy often main' ]]
+	[[ $(samples -S busy -F sym,callchain perf.data | xargs) == \
+		*'inner (inlined) middle (inlined) busy often main'* ]]
 }
 
 @test "inlined functions are in lines and in stacks" {

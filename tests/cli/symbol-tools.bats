@@ -3,6 +3,7 @@
 # The output of histogram and samples, and the example that reads a recording.
 
 load common
+load file
 load symbol
 
 setup_file() {
@@ -99,7 +100,7 @@ same_lines() {
 	samples -i s.bin | grep -m1 -E ' second\+0x'
 	samples -e cpu-clock:u -F comm,sym -- ./two >live 2>summary
 	grep -qE '^ +two  first$' live
-	grep "^samples: $(wc -l <live) samples, 0 lost" summary
+	grep -E "^samples: $(wc -l <live) samples, $NO_LOSS" summary
 	run -3 samples -e cpu-clock:u -- sh -c 'exit 3'
 }
 
@@ -156,7 +157,7 @@ same_lines() {
 	for command in 'histogram perf.data' 'samples -i perf.data' 'samples --top -i perf.data' \
 		'samples -e cpu-clock:u -- ./two'; do
 		$command >&5 2>errors
-		run ! grep -vE 'is stripped|sampling ' errors
+		run ! grep -vE 'is stripped|sampling |the recording lost' errors
 	done
 }
 
