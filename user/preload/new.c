@@ -34,13 +34,11 @@ static bool is_next_standard(const char *symbol)
 }
 
 /* The standard has the other operators call these four, which a program may replace. */
-static void look_for_short_cut(void)
+static __attribute__((constructor)) void look_for_short_cut(void)
 {
 	static const char *const basic[] = { "_Znwm", "_Znam", "_ZdlPv", "_ZdaPv" };
-	static bool has_looked;
+	ENTER(is_program);
 
-	if (__atomic_exchange_n(&has_looked, true, __ATOMIC_RELAXED))
-		return;
 	for (size_t i = 0; i < ARRAY_SIZE(basic); i++)
 		if (!is_ours(basic[i]) || !is_next_standard(basic[i]))
 			return;
@@ -57,8 +55,6 @@ static SLOW void *find_operator(const char *symbol)
 {
 	void *found = next_find(symbol);
 
-	if (found)
-		look_for_short_cut();
 	for (size_t i = 0; i < ARRAY_SIZE(libraries) && !found; i++) {
 		void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
 

@@ -13,5 +13,21 @@ SLOW void *next_find(const char *symbol)
 	is_finding = true;
 	found = dlsym(RTLD_NEXT, symbol);
 	is_finding = false;
+	if (!found)
+		dlerror();
 	return found;
+}
+
+extern struct next __start_nexts[] __attribute__((visibility("hidden")));
+extern struct next __stop_nexts[] __attribute__((visibility("hidden")));
+
+/* Later, dlsym() could take away an error that the program is about to ask dlerror() for. */
+static __attribute__((constructor)) void find_all(void)
+{
+	ENTER(is_program);
+
+	for (struct next *next = __start_nexts; is_program && next < __stop_nexts; next++)
+		if (!next->function)
+			__atomic_store_n(&next->function, next_find(next->symbol),
+					 __ATOMIC_RELAXED);
 }

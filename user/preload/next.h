@@ -7,17 +7,23 @@
 
 #include "preload.h"
 
-/* The next definition of @symbol, which @find(@symbol) looks up at the first use. */
-#define NEXT_BY(find, type, symbol)                                         \
-	({                                                                  \
-		static void *next__;                                        \
-		void *now__ = __atomic_load_n(&next__, __ATOMIC_RELAXED);   \
-                                                                            \
-		if (unlikely(!now__)) {                                     \
-			now__ = find(symbol);                               \
-			__atomic_store_n(&next__, now__, __ATOMIC_RELAXED); \
-		}                                                           \
-		(type) now__;                                               \
+struct next {
+	const char *symbol;
+	void *function;
+};
+
+/* The next definition of @name. If it was not there at the start, @find(@name) looks for it. */
+#define NEXT_BY(find, type, name)                                                     \
+	({                                                                            \
+		static struct next next__                                             \
+			__attribute__((section("nexts"), used)) = { .symbol = name }; \
+		void *now__ = __atomic_load_n(&next__.function, __ATOMIC_RELAXED);    \
+                                                                                      \
+		if (unlikely(!now__)) {                                               \
+			now__ = find(name);                                           \
+			__atomic_store_n(&next__.function, now__, __ATOMIC_RELAXED);  \
+		}                                                                     \
+		(type) now__;                                                         \
 	})
 
 #define NEXT(function) NEXT_BY(next_find, typeof(&(function)), #function)
