@@ -41,8 +41,11 @@ static struct pebs_heap_process *get_process(struct pebs_replay *replay, uint32_
 
 static void free_process(void *item)
 {
-	pebs_blocks_clear(&((struct pebs_heap_process *)item)->blocks);
-	free(item);
+	struct pebs_heap_process *process = item;
+
+	pebs_blocks_clear(&process->blocks);
+	pebs_blocks_clear(&process->code);
+	free(process);
 }
 
 static int add_frame(struct pebs_replay *replay, uint64_t address, union pebs_heap_pair place)
@@ -78,16 +81,26 @@ static bool is_same_hit(const void *item, const void *key)
 	       a->allocation.size == b->allocation.size;
 }
 
-static int add_hit(struct pebs_replay *replay, struct pebs_hit *hit, uint64_t hash, uint64_t id)
+/* Readers look a frame up in the code of the sample's time, which may have replaced a library. */
+static void take_stack(struct pebs_hit *hit, const struct pebs_heap_process *process,
+		       const struct stack *stack)
 {
-	const struct stack *stack =
-		pebs_hash_find(&replay->stacks, pebs_hash_number(id), NULL, NULL);
+	for (unsigned int i = 0; stack && i < stack->depth; i++) {
+		const struct pebs_block *code =
+			process->last_code > hit->allocated ?
+				pebs_blocks_find(&process->code, stack->frames[i]) :
+				NULL;
+
+		if (code && code->time > hit->allocated)
+			return;
+		hit->allocation.frames[hit->allocation.depth++] = stack->frames[i];
+	}
+}
+
+static int add_hit(struct pebs_replay *replay, struct pebs_hit *hit, uint64_t hash)
+{
 	struct pebs_hit *copy;
 
-	if (stack) {
-		hit->allocation.depth = stack->depth;
-		memcpy(hit->allocation.frames, stack->frames, sizeof(stack->frames));
-	}
 	if (pebs_array_reserve(&replay->hits, replay->hits.count + 1))
 		return -ENOMEM;
 	copy = malloc(sizeof(*copy));
@@ -117,10 +130,26 @@ static int play_sample(struct pebs_replay *replay, const struct pebs_heap_event 
 				   .until = sample->time } };
 	hash = pebs_hash_number(block->time + sample->pid);
 	known = pebs_hash_find(&replay->hit_by_block, hash, is_same_hit, &hit);
-	if (!known)
-		return add_hit(replay, &hit, hash, block->stack);
-	known->allocation.until = sample->time;
-	return 0;
+	if (known) {
+		known->allocation.until = sample->time;
+		return 0;
+	}
+	take_stack(&hit, process,
+		   pebs_hash_find(&replay->stacks, pebs_hash_number(block->stack), NULL, NULL));
+	return add_hit(replay, &hit, hash);
+}
+
+static int play_code(struct pebs_replay *replay, const struct pebs_heap_event *event)
+{
+	struct pebs_heap_process *process = find_process(replay, event->pid);
+	const struct pebs_block code = { event->address, event->size, PEBS_BY_MMAP,
+					 .time = event->time };
+
+	/* What comes before the first allocation can replace no frame. */
+	if (!process)
+		return 0;
+	process->last_code = event->time;
+	return pebs_blocks_add(&process->code, &code);
 }
 
 static int play_fork_or_end(struct pebs_replay *replay, const struct pebs_heap_event *event)
@@ -135,7 +164,11 @@ static int play_fork_or_end(struct pebs_replay *replay, const struct pebs_heap_e
 	if (!parent)
 		return 0;
 	process = get_process(replay, event->pid);
-	return process ? pebs_blocks_copy(&process->blocks, &parent->blocks) : pebs_no_memory();
+	if (!process)
+		return pebs_no_memory();
+	process->last_code = parent->last_code;
+	return pebs_blocks_copy(&process->blocks, &parent->blocks) ?:
+		       pebs_blocks_copy(&process->code, &parent->code);
 }
 
 static int play_call(struct pebs_replay *replay, struct pebs_heap_process *process,
@@ -204,9 +237,18 @@ static int play_calls_before(struct pebs_replay *replay, uint64_t time)
 
 static int play_event(struct pebs_replay *replay, const struct pebs_heap_event *event)
 {
-	return play_calls_before(replay, event->time)  ?:
-		       event->kind == PEBS_HEAP_SAMPLE ? play_sample(replay, event) :
-							 play_fork_or_end(replay, event);
+	int err = play_calls_before(replay, event->time);
+
+	if (err)
+		return err;
+	switch (event->kind) {
+	case PEBS_HEAP_SAMPLE:
+		return play_sample(replay, event);
+	case PEBS_HEAP_CODE:
+		return play_code(replay, event);
+	default:
+		return play_fork_or_end(replay, event);
+	}
 }
 
 static int compare_events(const void *a, const void *b)

@@ -9,10 +9,11 @@
 
 /* What the capture's own records tell. */
 struct pebs_heap_event {
-	uint64_t time, address;
+	uint64_t time, address, size;
 	uint32_t pid;
 	enum {
 		PEBS_HEAP_SAMPLE,
+		PEBS_HEAP_CODE, /* of a file, mapped at @address */
 		PEBS_HEAP_FORK, /* @address is the parent */
 		PEBS_HEAP_END,	/* by exec or exit */
 	} kind;
@@ -21,7 +22,8 @@ struct pebs_heap_event {
 struct pebs_heap_process {
 	uint32_t pid;
 	unsigned int gaps; /* its threads that are losing events; meanwhile it has no blocks */
-	struct pebs_blocks blocks;
+	struct pebs_blocks blocks, code;
+	uint64_t last_code; /* when the latest was mapped */
 };
 
 /* An allocation, from its first sample in one replay to its last. */

@@ -131,7 +131,7 @@ static int see_sample(struct pebs_capture *capture, const struct perf_event_head
 							  .pid = sample.pid });
 }
 
-/* The kernel's records also tell of a fork or exec that the library has no part in. */
+/* The kernel's records also tell of forks, execs and code that the library has no part in. */
 static int see_task(struct pebs_capture *capture, const struct perf_event_header *record)
 {
 	struct pebs_heap_event event = { .kind = PEBS_HEAP_END };
@@ -145,6 +145,12 @@ static int see_task(struct pebs_capture *capture, const struct perf_event_header
 			return 0;
 		event.kind = PEBS_HEAP_FORK;
 		event.address = side.task.ppid;
+	} else if (side.type == PERF_RECORD_MMAP2) {
+		if (!(side.mmap.prot & PROT_EXEC) || !strcmp(side.name, "//anon"))
+			return 0;
+		event.kind = PEBS_HEAP_CODE;
+		event.address = side.mmap.start;
+		event.size = side.mmap.length;
 	}
 	event.time = side.sample_id.time;
 	event.pid = side.pid;
@@ -160,7 +166,7 @@ int pebs_heap_see(struct pebs_capture *capture, const void *records, size_t byte
 
 		if (record->type == PERF_RECORD_SAMPLE)
 			err = see_sample(capture, record);
-		else if (record->type == PERF_RECORD_FORK ||
+		else if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_MMAP2 ||
 			 (record->type == PERF_RECORD_COMM &&
 			  (record->misc & PERF_RECORD_MISC_COMM_EXEC)))
 			err = see_task(capture, record);
