@@ -48,6 +48,7 @@ uses() {
 	knows_answers fields.c gcc -O0
 	knows_answers fields.c gcc -O2
 	knows_answers fields.c gcc -O2 -gdwarf-4 -fno-pie -no-pie
+	knows_answers fields.c gcc -O2 -fdebug-types-section
 }
 
 @test "C by clang: every site and field is right" {
@@ -139,6 +140,20 @@ uses() {
 	[[ $(uses) == "use_a make_map 1 use_b make_map 1 use_nothing none 1" ]]
 }
 
+@test "a block that outlives its library takes no name from the next one there" {
+	for name in first other; do
+		cc -g -w -shared -fPIC -o $name.so -x c - <<<"#include <stdlib.h>
+			char *make_$name(size_t size) { return malloc(size); }"
+	done
+	record -- lives unload
+	[[ $(uses) == "use_a make_first 1 use_b make_other 1 use_nothing none 1" ]]
+}
+
+@test "an error waits for dlerror() while the program allocates" {
+	record -- lives dlerror
+	grep -F missing.so answers
+}
+
 @test "lost allocation records are counted, and give no name rather than a wrong one" {
 	record -- lives stall
 	grep -E '[0-9]{6} allocation records were lost' messages
@@ -204,6 +219,7 @@ uses() {
 	grep -Fx '}; /* 64 bytes */' layout
 	pebs layout cell | tr -s ' ' | tee layout
 	grep -F 'unsigned int is_late:1; /* 4 1' layout
+	grep -F 'union { number; ratio; }; /* 8 8' layout
 	grep -Fx ' /* hole of 3 bytes */' layout
 	pebs layout -i perf.data book | grep -F -- '--- cache line 2, from byte 128 ---'
 	fails_with 1 "no sample is in a struct called 'odrer'" pebs layout perf.data odrer

@@ -22,8 +22,8 @@ built with *-g*. *dumper --heap* gives the most names. _TYPE_ is spelled as by
 *histogram --by type*, with or without *struct*, and must have a sample.
 
 Objects count wherever they lie, also within other structs and arrays. Inherited
-members are listed with their class. Members that share bytes, as in a union,
-each get all the samples in those bytes.
+members are listed with their class, but a virtual base class shows as padding.
+Members that share bytes, as in a union, each get all the samples in those bytes.
 
 The *hot* members are the costliest, which together have 90% of the latency and
 90% of the samples. If they would lie in fewer cache lines at the start of the

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* C++'s ways to lay out and allocate data, with the right answer for each byte that is used. */
+#include <list>
 #include <memory>
 #include <new>
 #include <string>
@@ -14,7 +15,7 @@ struct order {
 	double price;
 	int size;
 };
-}
+} // namespace market
 
 struct shape {
 	virtual ~shape() = default;
@@ -46,6 +47,20 @@ struct alignas(64) counter {
 	long hits, misses;
 };
 
+template <typename element> struct own_allocator {
+	using value_type = element;
+
+	element *allocate(size_t number)
+	{
+		return static_cast<element *>(malloc(number * sizeof(element)));
+	}
+
+	void deallocate(element *memory, size_t)
+	{
+		free(memory);
+	}
+};
+
 int count = 40;
 static struct {
 	std::vector<market::order> orders, grown;
@@ -54,7 +69,10 @@ static struct {
 	counter *counters;
 	std::unique_ptr<market::order> single;
 	std::string text;
-} *data;
+	std::list<market::order> listed;
+	std::shared_ptr<market::order> shared;
+	std::vector<market::order, own_allocator<market::order>> own;
+} * data;
 
 static NOINLINE void make_vectors()
 {
@@ -65,6 +83,19 @@ static NOINLINE void make_vectors()
 		HERE, data->grown.push_back({ i, 1.0, i });
 	for (auto &order : data->grown)
 		EXPECT(order.size, "market::order.size");
+}
+
+static NOINLINE void make_nodes()
+{
+	for (int i = 0; i < count; i++)
+		HERE, data->listed.emplace_back();
+	for (auto &order : data->listed)
+		EXPECT(order.price, "market::order.price");
+	data->shared = (HERE, std::make_shared<market::order>());
+	EXPECT(data->shared->size, "market::order.size");
+	HERE, data->own.resize(count);
+	for (auto &order : data->own)
+		EXPECT(order.id, "market::order.id");
 }
 
 static NOINLINE void make_objects()
@@ -100,8 +131,10 @@ static long work()
 	for (int i = 0; i < count; i++)
 		sum += data->shapes[i]->area() + data->shapes[i]->color;
 	for (int i = 0; i < count; i++)
-		sum += data->tickets[i].seat + data->counters[i].misses;
-	return sum;
+		sum += data->tickets[i].seat + data->counters[i].misses + data->own[i].id;
+	for (const auto &order : data->listed)
+		sum += order.price;
+	return sum + data->shared->size;
 }
 
 int main()
@@ -114,6 +147,7 @@ int main()
 	}
 	data = new std::remove_pointer<decltype(data)>::type();
 	make_vectors();
+	make_nodes();
 	make_objects();
 	watch(work);
 	return 0;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* C's ways to lay out and allocate data, with the right answer for each byte that is used. */
+#include <pthread.h>
+#include <setjmp.h>
+
 #include "answers.h"
 
 #define COUNT 40
@@ -48,6 +51,26 @@ struct pair {
 	int second[2];
 };
 
+/* Neither array of one has more elements. */
+struct flagged {
+	long id, quantity;
+	char flag[1];
+};
+
+struct job {
+	struct {
+		long id;
+		jmp_buf way_out;
+	} context;
+	long priority;
+};
+
+/* This one has. */
+struct label {
+	int length;
+	char text[1];
+};
+
 static struct book book OWN_PAGES;
 static cell cells[COUNT] OWN_PAGES;
 static struct {
@@ -56,6 +79,12 @@ static struct {
 	struct header *header;
 	struct point *grown, *hidden, *confused;
 	long *numbers;
+	struct flagged *flagged;
+	struct job *job;
+	struct label *label;
+	struct header *cast;
+	double **matrix;
+	struct point *aligned, *pooled[2], *returned;
 } data OWN_PAGES;
 /* Not a constant, so that loops stay loops. */
 int count = COUNT;
@@ -150,6 +179,70 @@ static NOINLINE void make_traps(void)
 	EXPECT(data.confused->x, "?");
 }
 
+static NOINLINE void make_arrays_of_one(void)
+{
+	data.flagged = (HERE, calloc(count, sizeof(struct flagged)));
+	for (int i = 0; i < count; i++)
+		EXPECT(data.flagged[i].quantity, "flagged.quantity");
+	data.job = (HERE, calloc(1, sizeof(struct job)));
+	EXPECT(data.job->priority, "job.priority");
+	data.label = (HERE, calloc(1, sizeof(struct label) + count));
+	expect_bytes(data.label->text, count, "label.text[]");
+}
+
+/* After the site's own type comes another. */
+static NOINLINE void make_mixtures(void)
+{
+	data.cast = (HERE, calloc(1, sizeof(struct header) + sizeof(struct point)));
+	EXPECT(((struct point *)(data.cast + 1))->y, "?point.y");
+	data.matrix = (HERE, calloc(1, 2 * sizeof(double *) + 4 * sizeof(double)));
+	for (size_t i = 0; i < 2; i++)
+		data.matrix[i] = (double *)(data.matrix + 2) + 2 * i;
+	EXPECT(data.matrix[1][1], "?double");
+}
+
+NOINLINE void *xaligned(size_t size)
+{
+	void *memory;
+
+	if (posix_memalign(&memory, 64, size))
+		abort();
+	return memory;
+}
+
+char *pool, *pool_end;
+
+static inline __attribute__((always_inline)) void *from_pool(size_t size)
+{
+	if (pool == pool_end) {
+		pool = (HERE, malloc(PAGE));
+		pool_end = pool + PAGE;
+	}
+	pool += size;
+	return pool - size;
+}
+
+static void *return_point(void *unused __attribute__((unused)))
+{
+	struct point *point = (HERE, xmalloc(sizeof(*point)));
+
+	EXPECT(point->y, "point.y");
+	return point;
+}
+
+static NOINLINE void make_through_wrappers(void)
+{
+	pthread_t thread;
+
+	data.aligned = (HERE, xaligned(sizeof(struct point)));
+	EXPECT(data.aligned->y, "point.y");
+	data.pooled[0] = from_pool(sizeof(struct point));
+	data.pooled[1] = from_pool(sizeof(struct point));
+	EXPECT(data.pooled[1]->y, "point.y");
+	pthread_create(&thread, NULL, return_point, NULL);
+	pthread_join(thread, (void **)&data.returned);
+}
+
 static NOINLINE void describe_variables(void)
 {
 	VARIABLE(book);
@@ -180,6 +273,15 @@ static NOINLINE long sum_bids(const struct order *bids)
 	return sum;
 }
 
+static NOINLINE long read_traps(void)
+{
+	long sum = data.job->priority + ((struct point *)(data.cast + 1))->y + data.matrix[1][1];
+
+	for (int i = 0; i < count; i++)
+		sum += data.flagged[i].quantity + data.label->text[i];
+	return sum + data.aligned->y++ + data.pooled[1]->y++ + data.returned->y++;
+}
+
 static long work(void)
 {
 	long sum = sum_bids(book.bids) + book.depth + book.best[1].price + data.header->checksum;
@@ -193,7 +295,7 @@ static long work(void)
 		       ((char *)(data.header + 1))[8 * i];
 	for (int i = 0; i < count; i++)
 		sum += cells[i].kind + cells[i].is_late + cells[i].number;
-	return sum + read_as_pair((struct pair *)data.confused);
+	return sum + read_traps() + read_as_pair((struct pair *)data.confused);
 }
 
 int main(void)
@@ -202,6 +304,9 @@ int main(void)
 	make_list();
 	make_arrays();
 	make_traps();
+	make_arrays_of_one();
+	make_mixtures();
+	make_through_wrappers();
 	describe_variables();
 	watch(work);
 	return 0;

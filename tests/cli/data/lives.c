@@ -2,9 +2,10 @@
 /*
  * Allocations in time. use_X() touches only memory from make_X(), and each touch is a page fault.
  *
- * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait
+ * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror
  */
 #include <alloca.h>
+#include <dlfcn.h>
 #include <glob.h>
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -191,6 +192,27 @@ static void use_late(void)
 	use_b(old);
 }
 
+/* The second library takes the place of the first, whose block lives on. */
+static void unload(void)
+{
+	void *first = dlopen("./first.so", RTLD_NOW);
+	char *(*make)(size_t size) = dlsym(first, "make_first");
+	char *block = use_a(make(SIZE));
+
+	dlclose(first);
+	make = dlsym(dlopen("./other.so", RTLD_NOW), "make_other");
+	usleep(600000);
+	use_nothing(block);
+	use_b(make(SIZE));
+}
+
+static void print_late_error(void)
+{
+	dlopen("./missing.so", RTLD_NOW);
+	last = realloc(valloc(1), SIZE);
+	puts(dlerror() ?: "no error");
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argc > 1 ? argv[1] : "";
@@ -213,6 +235,10 @@ int main(int argc, char **argv)
 		switch_files();
 	else if (!strcmp(what, "wait"))
 		use_late();
+	else if (!strcmp(what, "unload"))
+		unload();
+	else if (!strcmp(what, "dlerror"))
+		print_late_error();
 	else
 		return 2;
 	return 0;

@@ -8,6 +8,8 @@
 #include "report/reorder.h"
 
 #define USES (PEBS_KEY_USES_DATA | PEBS_KEY_USES_OBJECT)
+/* Of the members of an anonymous struct or union. */
+#define MAX_LISTED 8
 
 struct pebs_members {
 	struct pebs_decoder *decoder;
@@ -48,12 +50,26 @@ void pebs_members_close(struct pebs_members *members)
 	free(members);
 }
 
+/* "union { number; ratio; }", or NULL for lack of memory. */
+static const char *spell_anonymous(struct pebs_strings *strings, const struct pebs_type *type)
+{
+	const char *text = type->is_union ? "union {" : "struct {";
+
+	for (size_t i = 0; i < MIN(type->members.count, MAX_LISTED) && text; i++)
+		text = pebs_intern_format(strings, "%s %s;", text,
+					  type->members.at[i].name ?: "...");
+	return text ? pebs_intern_format(strings, "%s%s }", text,
+					 type->members.count > MAX_LISTED ? " ..." : "") :
+		      NULL;
+}
+
 static int add_rows(struct pebs_members *members, const struct pebs_type *type, uint64_t start)
 {
 	bool is_base = type != members->type;
 
 	for (size_t i = 0; i < type->members.count; i++) {
 		const struct pebs_member *member = &type->members.at[i];
+		const char *spelling = member->type->name;
 		struct pebs_member_row *row;
 
 		if (member->is_base) {
@@ -61,18 +77,21 @@ static int add_rows(struct pebs_members *members, const struct pebs_type *type, 
 				return -ENOMEM;
 			continue;
 		}
+		if (!member->name)
+			spelling =
+				spell_anonymous(&members->decoder->machine.strings, member->type);
 		row = pebs_array_add(&members->rows);
-		if (!row)
+		if (!row || !spelling)
 			return -ENOMEM;
 		*row = (struct pebs_member_row){
 			.name = member->name,
-			.type = member->type->name,
+			.type = spelling,
 			.base = is_base ? type->name : NULL,
 			.offset = start + member->offset,
-			.size = member->type->is_flexible ? member->type->size : member->size,
+			.size = member->size,
 			.alignment = member->type->alignment,
 			.bits = member->bits,
-			.is_fixed = is_base || member->type->is_flexible ||
+			.is_fixed = is_base || member->is_endless ||
 				    (member->name && !strncmp(member->name, "_vptr", 5)),
 		};
 	}

@@ -147,10 +147,10 @@ static struct pebs_spot ask_site(const struct live *live, uint64_t address, bool
 	if (!type || site->header > live->allocation.size || offset >= size ||
 	    (site->is_header_assumed && size % type->size))
 		return none;
-	if (offset < type->size || type->is_flexible)
+	if (offset < type->size || (type->is_flexible && !type->is_doubtful))
 		return (struct pebs_spot){ type, offset };
 	if (size % type->size || (live->allocation.allocator == PEBS_BY_NEW && !site->is_array))
-		return none;
+		return type->is_flexible ? (struct pebs_spot){ type, offset } : none;
 	*is_sure = site->is_array || type->kind != PEBS_TYPE_RECORD;
 	return (struct pebs_spot){ type, offset % type->size };
 }
@@ -175,7 +175,24 @@ static struct pebs_spot believe(const struct live *live, uint64_t address,
 	    (live && access.certainty == PEBS_EXACT &&
 	     access.spot.offset > address - live->allocation.start))
 		return (struct pebs_spot){ 0 };
-	return access.spot;
+	return pebs_spot_unwrap(access.spot);
+}
+
+/* One pointer into the memory might be a pool's, and a fixed way past an object a cast. */
+static bool shows_array_of(struct pebs_access access, const struct pebs_type *type)
+{
+	if (access.certainty != PEBS_IN_ARRAY || access.spot.type->name != type->name)
+		return false;
+	return !type->is_flexible ||
+	       access.spot.offset < type->members.at[type->members.count - 1].offset;
+}
+
+/* As where the numbers of a matrix follow the pointers to its rows. */
+static bool is_other_scalar(struct pebs_access access, struct pebs_spot declared)
+{
+	return access.certainty == PEBS_PAST_OBJECT &&
+	       access.spot.type->kind <= PEBS_TYPE_POINTER &&
+	       declared.type->kind <= PEBS_TYPE_POINTER && !pebs_type_is_bytes(declared.type);
 }
 
 static struct pebs_spot weigh(const struct live *live, uint64_t address, struct pebs_access access)
@@ -187,15 +204,16 @@ static struct pebs_spot weigh(const struct live *live, uint64_t address, struct 
 	if (!declared.type)
 		return shown;
 	if (access.certainty && pebs_spot_holds(declared, access.spot)) {
-		/* The code indexes it as an array. One pointer into it might be a pool's. */
-		live->site->is_array |= !is_sure && access.certainty != PEBS_EXACT &&
-					access.spot.type->name == declared.type->name;
+		live->site->is_array |= !is_sure && shows_array_of(access, declared.type);
 		if (is_sure || live->site->is_array)
-			return declared;
+			return pebs_spot_unwrap(declared);
+	} else if (is_other_scalar(access, declared)) {
+		return none;
 	}
 	if (!is_sure)
 		return shown;
-	if (!shown.type || pebs_type_is_bytes(shown.type))
+	declared = pebs_spot_unwrap(declared);
+	if (!shown.type || pebs_type_is_bytes(shown.type) || pebs_spot_holds(declared, shown))
 		return declared;
 	return is_in_bytes(declared) || pebs_spot_holds(shown, declared) ? shown : none;
 }

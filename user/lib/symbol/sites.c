@@ -24,7 +24,7 @@ struct walk {
 	struct pebs_site *site;
 	/* What the next function gets from its callee is this memory, plus the site's header. */
 	bool is_passed_on;
-	bool takes_any; /* function for the site, as the whole stack is wrappers */
+	bool takes_any; /* function for the site, as all that are further out are the runtime's */
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -160,15 +160,32 @@ static void take_type(struct walk *walk, const struct pebs_fate *fate)
 	}
 }
 
-/* An allocator of the C++ library says what it allocates, whichever container it works for. */
+/* An allocator says what it allocates, whichever container it works for. */
+static bool is_allocate(Dwarf_Die *function)
+{
+	return !strcmp(dwarf_diename(function) ?: "", "allocate");
+}
+
 static void pass_standard(struct walk *walk, struct pebs_catalog *catalog, Dwarf_Die *function)
 {
-	const char *name = dwarf_diename(function);
-
-	if (walk->site->type || !name || strcmp(name, "allocate") != 0)
+	walk->is_passed_on = false;
+	if (walk->site->type || !is_allocate(function))
 		return;
 	walk->site->type = pebs_catalog_target(catalog, pebs_catalog_type_of(catalog, function));
 	walk->site->is_array = true;
+}
+
+/* Where a function is inlined twice in a row, only its second copy may be left to store. */
+static bool keeps(Dwarf_Die *outermost, Dwarf_Die *function, const struct pebs_fate *fate)
+{
+	Dwarf_Die scopes[PEBS_MAX_INLINES] = { *outermost };
+	const char *name = dwarf_diename(function);
+
+	for (unsigned int i = 0; i < fate->nr_keeps; i++)
+		for (int depth = find_calls(scopes, fate->keeps[i]); depth-- > 0;)
+			if (dwarf_diename(&scopes[depth]) == name)
+				return true;
+	return false;
 }
 
 static bool returns_void_pointer(struct pebs_typed_code *code, Dwarf_Die *function)
@@ -185,19 +202,21 @@ static int visit_function(struct walk *walk, struct frame frame, struct pebs_typ
 	if (!fate)
 		return -ENOMEM;
 	if (!walk->takes_any && returns_void_pointer(code, &scopes[0]) && fate->is_returned &&
-	    !fate->is_kept && fate->returned_offset >= 0) {
+	    !fate->nr_keeps && fate->returned_offset >= 0) {
 		walk->site->header += walk->site->type ? 0 : fate->returned_offset;
 		return 0;
 	}
 	for (int i = count - 1; i >= 0; i--) {
+		bool is_void = returns_void_pointer(code, &scopes[i]);
 		char name[MAX_NAME];
 		const char *line;
 
 		pebs_qualified_name(name, sizeof(name), &scopes[i]);
-		if (!walk->takes_any && is_standard(name)) {
+		if (!walk->takes_any &&
+		    (is_standard(name) ||
+		     (!is_void && is_allocate(&scopes[i]) && !keeps(scopes, &scopes[i], fate)))) {
 			pass_standard(walk, &code->program.catalog, &scopes[i]);
-			walk->is_passed_on = false;
-		} else if (walk->takes_any || !i || !returns_void_pointer(code, &scopes[i])) {
+		} else if (walk->takes_any || !i || !is_void || keeps(scopes, &scopes[i], fate)) {
 			take_type(walk, fate);
 			return find_line(code, address, count - 1 - i, &line) ?:
 				       name_site(walk, frame, name, line);
@@ -223,18 +242,25 @@ static int visit(struct walk *walk, struct frame frame)
 	return visit_symbol(walk, frame);
 }
 
+/* If all are wrappers, as where a thread returns what it allocated, the outermost must do. */
 static int describe(struct walk *walk, const struct frame *frames, size_t count)
 {
+	const struct walk start = *walk;
+	size_t i, last = 0;
 	int found = 0;
-	size_t i;
 
-	for (i = 0; i < count && frames[i].dso && !found; i++)
+	for (i = 0; i < count && frames[i].dso && !found; i++) {
 		found = visit(walk, frames[i]);
+		last = is_runtime(frames[i].dso) ? last : i;
+	}
 	if (found || !i)
 		return MIN(found, 0);
-	walk->takes_any = true;
-	walk->is_passed_on = false;
-	found = visit(walk, frames[0]);
+	*walk = start;
+	memset(walk->site, 0, sizeof(*walk->site));
+	for (i = 0; i <= last && !found; i++) {
+		walk->takes_any = i == last;
+		found = visit(walk, frames[i]);
+	}
 	return MIN(found, 0);
 }
 

@@ -11,11 +11,15 @@
 #define MAX_SIZE      BIT(47)
 #define MAX_RANK      16
 
+/* With -fdebug-types-section, a unit has only a stub that points to the type. */
 static bool follow_type(Dwarf_Die *die, Dwarf_Die *type)
 {
 	Dwarf_Attribute attribute;
 
-	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
+	if (!dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type))
+		return false;
+	return !dwarf_attr(type, DW_AT_signature, &attribute) ||
+	       dwarf_formref_die(&attribute, type);
 }
 
 /* An attribute's value; @otherwise if it has none, or one that must be computed. */
@@ -90,8 +94,8 @@ static const struct pebs_type *read_pointer(struct pebs_catalog *catalog, Dwarf_
 }
 
 /* A @count of 0 is unknown. */
-static const struct pebs_type *make_array(struct pebs_catalog *catalog, Dwarf_Die *die,
-					  const struct pebs_type *element, uint64_t count)
+static struct pebs_type *make_array(struct pebs_catalog *catalog, Dwarf_Die *die,
+				    const struct pebs_type *element, uint64_t count)
 {
 	struct pebs_type *type;
 	int stem;
@@ -153,36 +157,56 @@ static bool place_member(struct pebs_member *member, Dwarf_Die *die)
 	return true;
 }
 
-static void add_member(struct pebs_catalog *catalog, struct pebs_type *record, Dwarf_Die *die)
+/* Tells whether @die is a member that takes room. */
+static bool add_member(struct pebs_catalog *catalog, struct pebs_type *record, Dwarf_Die *die)
 {
 	struct pebs_member member = { .name = dwarf_diename(die),
 				      .is_base = dwarf_tag(die) == DW_TAG_inheritance };
 
 	if ((!member.is_base && dwarf_tag(die) != DW_TAG_member) ||
 	    dwarf_hasattr(die, DW_AT_declaration))
-		return;
+		return false;
 	member.type = pebs_catalog_type_of(catalog, die);
 	if (!member.type || !place_member(&member, die) ||
 	    (member.type->kind == PEBS_TYPE_RECORD && !member.type->members.count &&
 	     member.size <= 1))
-		return;
+		return false;
 	if (!pebs_array_add(&record->members)) {
 		catalog->err = -ENOMEM;
-		return;
+		return false;
 	}
 	record->members.at[record->members.count - 1] = member;
 	record->alignment = MAX(record->alignment, member.type->alignment);
+	return true;
 }
 
-/* Before C99, an array of one stood for one of any length. */
-static void find_flexible_end(struct pebs_catalog *catalog, struct pebs_type *record)
+/* Before C99, an array of one stood for one of any length. A typedef, such as jmp_buf, does not. */
+static void find_flexible_end(struct pebs_catalog *catalog, struct pebs_type *record,
+			      Dwarf_Die *last_die)
 {
 	struct pebs_member *last = &record->members.at[record->members.count - 1];
 	const struct pebs_type *element = last->type->element;
+	struct pebs_type *array = NULL;
+	Dwarf_Die declared;
 
-	if (element && last->size == element->size && last->offset)
-		last->type = make_array(catalog, &record->die, element, 0) ?: last->type;
-	record->is_flexible = last->type->is_flexible;
+	if (element && last->size == element->size && last->offset &&
+	    follow_type(last_die, &declared) && dwarf_tag(&declared) == DW_TAG_array_type)
+		array = make_array(catalog, &record->die, element, 1);
+	if (array) {
+		array->is_flexible = array->is_doubtful = true;
+		last->type = array;
+	}
+	record->is_flexible = last->is_endless = last->type->is_flexible;
+	record->is_doubtful = last->type->is_doubtful;
+}
+
+/* libstdc++ builds the element of a node, or of a shared pointer, in a buffer of bytes. */
+static bool is_raw_storage(Dwarf_Die *record)
+{
+	const char *name = dwarf_diename(record) ?: "";
+
+	return strstr(name, "__aligned_membuf<") == name ||
+	       strstr(name, "__aligned_buffer<") == name;
 }
 
 /* @named is @die, or the typedef that gives it a name. */
@@ -190,7 +214,7 @@ static const struct pebs_type *read_record(struct pebs_catalog *catalog, Dwarf_D
 					   Dwarf_Die *named)
 {
 	struct pebs_type *type;
-	Dwarf_Die child;
+	Dwarf_Die child, last;
 
 	if (dwarf_hasattr(die, DW_AT_declaration))
 		die = pebs_index_record(index_of(catalog), die);
@@ -198,10 +222,16 @@ static const struct pebs_type *read_record(struct pebs_catalog *catalog, Dwarf_D
 	if (!type)
 		return NULL;
 	type->is_union = dwarf_tag(die) == DW_TAG_union_type;
-	pebs_for_each_child(&child, die) add_member(catalog, type, &child);
+	pebs_for_each_child(&child, die)
+	{
+		if (add_member(catalog, type, &child))
+			last = child;
+		else if (dwarf_tag(&child) == DW_TAG_template_type_parameter && is_raw_storage(die))
+			type->content = pebs_catalog_type_of(catalog, &child);
+	}
 	type->alignment = number_of(die, DW_AT_alignment, 0) ?: type->alignment;
 	if (type->members.count)
-		find_flexible_end(catalog, type);
+		find_flexible_end(catalog, type, &last);
 	return type;
 }
 
@@ -271,7 +301,10 @@ const struct pebs_type *pebs_catalog_target(struct pebs_catalog *catalog,
 		return NULL;
 	die = pointer->die;
 	pointer = pebs_catalog_type_of(catalog, &die);
-	return pointer && pointer->size ? pointer : NULL;
+	/* The rows of a matrix may have a length that only the running program knows. */
+	if (pointer && !pointer->size)
+		pointer = pointer->element;
+	return pointer;
 }
 
 bool pebs_catalog_is_void_pointer(const struct pebs_type *pointer)

@@ -53,15 +53,15 @@ static bool take_step(struct flow *flow, size_t index, struct pebs_state *state)
 {
 	const struct pebs_function *function = flow->function;
 	const struct pebs_step *step = &function->steps.at[index];
+	struct pebs_value argument;
 
 	pebs_state_learn(state, step);
 	if (flow->has_settled)
 		flow->visit(flow, index, state);
+	argument = state->regs[PEBS_RDI];
 	pebs_state_execute(state, function, step);
-	if (index == flow->followed) {
-		state->regs[PEBS_RAX].freshness = PEBS_FRESH;
-		state->regs[PEBS_RAX].fresh_offset = 0;
-	}
+	if (index == flow->followed)
+		pebs_state_mark_fresh(state, step->stores_result ? &argument : NULL);
 	if (step->target < function->steps.count || is_switch(function, step, state))
 		reach(flow, step->target, state);
 	return step->instruction.operation < PEBS_OP_JUMP;
@@ -208,12 +208,15 @@ static void note_store(struct flow *flow, const struct pebs_step *step,
 	struct pebs_value value = state->regs[step->instruction.from.reg], address;
 	uint8_t base = step->instruction.memory.base;
 	struct fate_findings *found = flow->findings;
+	struct pebs_fate *fate = &found->fate;
 
 	if (!value.freshness)
 		return;
 	address = pebs_state_address(state, flow->function, step);
 	note_use(found, value, pebs_state_target(flow->function, address), 0);
-	found->fate.is_kept |= base >= PEBS_REGISTERS || state->regs[base].kind != PEBS_VALUE_FRAME;
+	if ((base >= PEBS_REGISTERS || state->regs[base].kind != PEBS_VALUE_FRAME) &&
+	    fate->nr_keeps < ARRAY_SIZE(fate->keeps))
+		fate->keeps[fate->nr_keeps++] = step->instruction.address;
 }
 
 static void note_return(struct flow *flow, struct pebs_value value)

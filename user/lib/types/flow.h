@@ -21,7 +21,8 @@ struct pebs_fate {
 	/* The same for the first pointer that it takes a little further on. */
 	const struct pebs_type *later_type;
 	int later_offset;
-	bool is_kept;	  /* in memory other than the frame */
+	uint64_t keeps[8]; /* the first instructions that store it outside the frame */
+	unsigned int nr_keeps;
 	bool is_returned; /* plus @returned_offset */
 	int returned_offset;
 };

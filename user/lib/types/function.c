@@ -24,15 +24,19 @@ static int decode_range(struct pebs_function *function, uint64_t address, uint64
 	return 1;
 }
 
-static bool returns_argument(const char *symbol)
+/* @symbol may be NULL, or end in "@plt". */
+static bool is_called(const char *symbol, const char *name)
+{
+	return symbol && !strncmp(symbol, name, strlen(name)) && strchr("@", symbol[strlen(name)]);
+}
+
+static void describe_symbol(const char *symbol, struct pebs_step *step)
 {
 	static const char *const names[] = { "memset", "memcpy", "memmove", "strcpy", "strncpy" };
 
-	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++)
-		if (!strncmp(symbol, names[i], strlen(names[i])) &&
-		    strchr("@", symbol[strlen(names[i])]))
-			return true;
-	return false;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		step->returns_argument |= is_called(symbol, names[i]);
+	step->stores_result = is_called(symbol, "posix_memalign");
 }
 
 static void describe_callee(struct pebs_program *program, struct pebs_step *step)
@@ -44,7 +48,7 @@ static void describe_callee(struct pebs_program *program, struct pebs_step *step
 	Dwarf_Die callee, object;
 
 	if (!program->function(program, address, &callee)) {
-		step->returns_argument = returns_argument(program->symbol(program, address));
+		describe_symbol(program->symbol(program, address), step);
 		return;
 	}
 	returns = pebs_catalog_type_of(catalog, &callee);

@@ -33,7 +33,8 @@ struct pebs_step {
 	uint32_t target;	 /* the step that it jumps to; the count of steps if none */
 	bool starts_block;
 	/* Of a call, or a jump to another function. */
-	bool returns_argument;			 /* as memset() does */
+	bool returns_argument; /* as memset() does */
+	bool stores_result;    /* at its first argument, as posix_memalign() does */
 	const struct pebs_type *result, *object; /* what its result and its "this" point to */
 };
 

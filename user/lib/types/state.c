@@ -52,8 +52,26 @@ static struct pebs_value refine(struct pebs_value shown, struct pebs_value decla
 	return as_fresh_as(declared, shown);
 }
 
+/* Compilers multiply by adding shifted copies. Each register has one label to give. */
+static void give_label(struct pebs_state *state, unsigned int reg)
+{
+	if (reg >= PEBS_REGISTERS || state->regs[reg].kind != PEBS_VALUE_NUMBER ||
+	    !state->regs[reg].stride || state->regs[reg].label)
+		return;
+	for (int i = 0; i < PEBS_REGISTERS; i++)
+		if (state->regs[i].label == reg + 1)
+			state->regs[i].label = 0;
+	state->regs[reg].label = reg + 1;
+}
+
 void pebs_state_learn(struct pebs_state *state, const struct pebs_step *step)
 {
+	const struct pebs_instruction *instruction = &step->instruction;
+
+	if (instruction->operation == PEBS_OP_ADDRESS)
+		give_label(state, instruction->memory.index);
+	else if (instruction->from.kind == PEBS_OPERAND_REGISTER)
+		give_label(state, instruction->from.reg);
 	for (int i = 0; step->hints && i < PEBS_REGISTERS; i++) {
 		const struct pebs_hint *hint = &step->hints[i];
 		struct pebs_value *reg = &state->regs[i];
@@ -80,13 +98,8 @@ static struct pebs_value compute_address(const struct pebs_state *state,
 	struct pebs_value index = in_register(state, memory->index);
 	struct pebs_spot global = { 0 };
 
-	/* This is how compilers multiply by 3, 5 and 9. */
-	if (memory->base == memory->index) {
-		base = pebs_value_multiply(base, memory->scale + 1);
-		index = pebs_value_number(0);
-	} else if (memory->scale > 1) {
+	if (memory->scale > 1)
 		index = pebs_value_multiply(index, memory->scale);
-	}
 	if (memory->base == PEBS_NO_REGISTER && memory->displacement >= (int64_t)PAGE_BYTES)
 		global = pebs_catalog_global(&function->program->catalog, memory->displacement);
 	if (global.type)
@@ -134,8 +147,11 @@ const struct pebs_type *pebs_state_target(const struct pebs_function *function,
 					  struct pebs_value address)
 {
 	struct pebs_spot spot;
+	enum pebs_certainty certainty = pebs_value_spot(address, &spot);
 
-	if (pebs_value_spot(address, &spot) < PEBS_IN_ARRAY)
+	/* After a record may come anything, but after a lone pointer come more, as in argv[1]. */
+	if (!certainty || (certainty == PEBS_PAST_OBJECT &&
+			   (spot.type->kind != PEBS_TYPE_POINTER || address.offset < 0)))
 		return NULL;
 	spot = pebs_spot_leaf(spot);
 	return spot.offset ? NULL : pebs_catalog_target(&function->program->catalog, spot.type);
@@ -175,6 +191,7 @@ static void store(struct pebs_state *state, struct pebs_value address, int size,
 	state->nr_slots = kept;
 	if (size != WORD || (value.kind == PEBS_VALUE_NUMBER && !value.freshness))
 		return;
+	value.label = 0;
 	if (kept == PEBS_STACK_SLOTS)
 		memmove(state->slots, state->slots + 1, --kept * sizeof(state->slots[0]));
 	state->slots[kept] = (struct pebs_stack_slot){ address.offset, value };
@@ -233,10 +250,7 @@ static struct pebs_value result_of(const struct pebs_state *state,
 	case PEBS_OP_ADD:
 		return pebs_value_add(to, from);
 	case PEBS_OP_SUBTRACT:
-		/* What looks like a number may be a pointer, and then the result is a distance. */
-		if (from.kind != PEBS_VALUE_NUMBER || from.stride == 1)
-			return PEBS_UNKNOWN_VALUE;
-		return pebs_value_add(to, pebs_value_multiply(from, -1));
+		return pebs_value_subtract(to, from);
 	case PEBS_OP_MULTIPLY:
 		return pebs_value_multiply(from, instruction->number);
 	default:
@@ -269,4 +283,14 @@ void pebs_state_execute(struct pebs_state *state, const struct pebs_function *fu
 		   (instruction->written & BIT(instruction->to.reg))) {
 		state->regs[instruction->to.reg] = result;
 	}
+}
+
+void pebs_state_mark_fresh(struct pebs_state *state, const struct pebs_value *place)
+{
+	const struct pebs_value fresh = { .stride = 1, .freshness = PEBS_FRESH };
+
+	if (place)
+		store(state, *place, WORD, fresh);
+	else
+		state->regs[PEBS_RAX] = as_fresh_as(state->regs[PEBS_RAX], fresh);
 }

@@ -39,4 +39,7 @@ const struct pebs_type *pebs_state_target(const struct pebs_function *function,
 void pebs_state_execute(struct pebs_state *state, const struct pebs_function *function,
 			const struct pebs_step *step);
 
+/* After the call that is being followed. Its result is at the address @place, or if NULL in rax. */
+void pebs_state_mark_fresh(struct pebs_state *state, const struct pebs_value *place);
+
 #endif

@@ -26,7 +26,7 @@ const struct pebs_type *pebs_type_wider(const struct pebs_type *a, const struct 
 static bool spans(const struct pebs_member *member, uint64_t offset)
 {
 	return offset >= member->offset &&
-	       (offset - member->offset < member->size || member->type->is_flexible);
+	       (offset - member->offset < member->size || member->is_endless);
 }
 
 /* A derived class may put its members in the padding at the end of its base. */
@@ -77,6 +77,19 @@ struct pebs_spot pebs_spot_leaf(struct pebs_spot spot)
 {
 	while (pebs_spot_descend(&spot))
 		;
+	return spot;
+}
+
+struct pebs_spot pebs_spot_unwrap(struct pebs_spot spot)
+{
+	struct pebs_spot inner = spot;
+
+	while (inner.type) {
+		if (inner.type->content && inner.offset < inner.type->content->size)
+			spot = inner = (struct pebs_spot){ inner.type->content, inner.offset };
+		else if (!pebs_spot_descend(&inner))
+			break;
+	}
 	return spot;
 }
 

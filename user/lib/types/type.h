@@ -21,6 +21,7 @@ struct pebs_member {
 	uint64_t offset, size; /* of a bit-field: the bytes that it touches */
 	unsigned int bits;     /* 0 but for a bit-field */
 	bool is_base;
+	bool is_endless; /* its type is flexible, and no member follows */
 };
 
 /* Typedefs and qualifiers are looked through. NULL stands for void, and for what is not known. */
@@ -30,8 +31,10 @@ struct pebs_type {
 	uint64_t size, alignment;
 	/* An array of unknown length, or a record that ends in one. It reaches past its size. */
 	bool is_flexible;
+	bool is_doubtful; /* the array is declared with one element, which may be all that it has */
 	bool is_union;
 	const struct pebs_type *element;	/* of an array */
+	const struct pebs_type *content;	/* of the raw storage in a container's node */
 	PEBS_ARRAY(struct pebs_member) members; /* of a record, but for the empty ones */
 	Dwarf_Die die;
 };
@@ -63,6 +66,9 @@ bool pebs_spot_descend(struct pebs_spot *spot);
 
 /* Descends as far as it can. */
 struct pebs_spot pebs_spot_leaf(struct pebs_spot spot);
+
+/* The same byte, seen from the content of the innermost raw storage that it lies in, if any. */
+struct pebs_spot pebs_spot_unwrap(struct pebs_spot spot);
 
 /* Whether @inner is the same field as @outer, seen from a type within it or from the same type. */
 bool pebs_spot_holds(struct pebs_spot outer, struct pebs_spot inner);

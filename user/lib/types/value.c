@@ -28,6 +28,11 @@ static bool is_constant(struct pebs_value value)
 	return value.kind == PEBS_VALUE_NUMBER && !value.stride;
 }
 
+static bool have_one_label(struct pebs_value a, struct pebs_value b)
+{
+	return a.label && a.label == b.label;
+}
+
 struct pebs_value pebs_value_add(struct pebs_value a, struct pebs_value b)
 {
 	struct pebs_value sum;
@@ -41,13 +46,30 @@ struct pebs_value pebs_value_add(struct pebs_value a, struct pebs_value b)
 	if (b.kind != PEBS_VALUE_NUMBER || !is_small(sum.offset) || !is_small(b.offset))
 		return PEBS_UNKNOWN_VALUE;
 	sum.offset += b.offset;
-	sum.stride = common_divisor(sum.stride, b.stride);
+	if (have_one_label(sum, b) && is_small((int64_t)sum.stride + b.stride)) {
+		sum.stride += b.stride;
+	} else if (b.stride) {
+		sum.stride = common_divisor(sum.stride, b.stride);
+		sum.label = 0;
+	}
 	if (sum.freshness == PEBS_FRESH && !b.stride &&
 	    sum.fresh_offset + b.offset == (int16_t)(sum.fresh_offset + b.offset))
 		sum.fresh_offset += b.offset;
-	else
-		sum.freshness = PEBS_NOT_FRESH;
+	else if (sum.freshness || b.freshness)
+		sum.freshness = PEBS_SPOILED;
 	return sum;
+}
+
+struct pebs_value pebs_value_subtract(struct pebs_value a, struct pebs_value b)
+{
+	if (have_one_label(a, b) && a.stride > b.stride && is_small(a.offset) && is_small(b.offset))
+		return (struct pebs_value){ .offset = a.offset - b.offset,
+					    .stride = a.stride - b.stride,
+					    .label = a.label };
+	/* What looks like a number may be a pointer, and then the result is a distance. */
+	if (b.kind != PEBS_VALUE_NUMBER || b.stride == 1)
+		return PEBS_UNKNOWN_VALUE;
+	return pebs_value_add(a, pebs_value_multiply(b, -1));
 }
 
 struct pebs_value pebs_value_multiply(struct pebs_value value, int64_t factor)
@@ -58,7 +80,8 @@ struct pebs_value pebs_value_multiply(struct pebs_value value, int64_t factor)
 	    !is_small(value.offset * factor) || !is_small(value.stride * factor))
 		value = PEBS_UNKNOWN_VALUE;
 	return (struct pebs_value){ .offset = value.offset * factor,
-				    .stride = value.stride * llabs(factor) };
+				    .stride = value.stride * llabs(factor),
+				    .label = factor > 0 ? value.label : 0 };
 }
 
 static bool is_null(struct pebs_value value)
@@ -86,12 +109,13 @@ bool pebs_value_merge(struct pebs_value *value, struct pebs_value other)
 	struct pebs_value old = *value;
 
 	*value = merge_places(old, other);
-	value->freshness = MAX(old.freshness, other.freshness);
+	value->label = 0;
+	value->freshness = MAX(+old.freshness, +other.freshness);
 	value->fresh_offset = old.freshness ? old.fresh_offset : other.fresh_offset;
 	if (old.freshness && other.freshness && old.fresh_offset != other.fresh_offset)
 		value->freshness = PEBS_SPOILED;
 	return value->kind != old.kind || value->stride != old.stride ||
-	       value->offset != old.offset || value->freshness != old.freshness;
+	       value->offset != old.offset || value->freshness != old.freshness || old.label;
 }
 
 /* Whether @spot is in an array that steps of @stride could stay in. */
@@ -115,13 +139,16 @@ enum pebs_certainty pebs_value_spot(struct pebs_value address, struct pebs_spot 
 	*spot = (struct pebs_spot){ type, address.offset };
 	if (!size)
 		return PEBS_NO_FIELD;
+	/* This could be in the object's last member, or in a later object. */
+	if (type->is_doubtful && address.offset >= size && address.stride % size == 0)
+		return PEBS_NO_FIELD;
 	if (address.offset >= 0 && (address.offset < size || type->is_flexible)) {
 		if (!address.stride)
 			return PEBS_EXACT;
 		if (is_indexed(*spot, address.stride))
 			return PEBS_IN_ARRAY;
 	}
-	if (type->is_flexible || address.stride % size)
+	if ((type->is_flexible && !type->is_doubtful) || address.stride % size)
 		return PEBS_NO_FIELD;
 	spot->offset = (address.offset % size + size) % size;
 	/* A pointer to char is one into text or bytes, whichever way it is moved. */

@@ -24,7 +24,9 @@ struct pebs_value {
 	int64_t offset;
 	uint32_t stride;
 	int16_t fresh_offset;
-	uint8_t kind, freshness;
+	uint8_t kind : 4, freshness : 4;
+	/* Numbers with one label have the same multiple, so x * 2 + x is x * 3. 0 is no label. */
+	uint8_t label;
 };
 
 #define PEBS_UNKNOWN_VALUE ((struct pebs_value){ .stride = 1 })
@@ -42,6 +44,7 @@ static inline struct pebs_value pebs_value_pointer(const struct pebs_type *type,
 }
 
 struct pebs_value pebs_value_add(struct pebs_value a, struct pebs_value b);
+struct pebs_value pebs_value_subtract(struct pebs_value a, struct pebs_value b);
 struct pebs_value pebs_value_multiply(struct pebs_value value, int64_t factor);
 
 /* Makes @value also stand for @other, where two paths meet. Tells whether it changed. */

@@ -13,12 +13,22 @@ struct walk {
 	int frame_base; /* a register, PEBS_FRAME, or -1 */
 };
 
+/* Whether @next starts past the object of @first, and has another type: data after a header. */
+static bool follows(struct pebs_hint next, struct pebs_hint first)
+{
+	return !pebs_type_is_bytes(next.type) && !pebs_type_is_same(next.type, first.type) &&
+	       (int64_t)first.offset - next.offset >= (int64_t)first.type->size &&
+	       first.type->kind == PEBS_TYPE_RECORD && !first.type->is_flexible;
+}
+
 static void merge_hint(struct pebs_hint *old, struct pebs_hint new)
 {
 	const struct pebs_type *wider;
 
-	if (!old->type) {
+	if (!old->type || follows(new, *old)) {
 		*old = new;
+	} else if (follows(*old, new)) {
+		return;
 	} else if (old->offset != new.offset) {
 		/* The one that is further in is the one that sees more. */
 		if (!old->is_conflict && !pebs_type_is_bytes(new.type) &&
