@@ -46,6 +46,9 @@ static enum insn_kind kind_of(uint8_t opcode, uint8_t next, uint8_t third)
 	case 0x70 ... 0x7f:
 	case 0xe0 ... 0xe3:
 		return INSN_CONDITIONAL;
+	case 0xa4 ... 0xa7:
+	case 0xaa ... 0xaf:
+		return INSN_STRING;
 	case 0xc2 ... 0xc3:
 		return INSN_RETURN;
 	case 0xcf:

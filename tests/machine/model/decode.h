@@ -23,6 +23,7 @@ enum insn_kind {
 	INSN_RDMSR,
 	INSN_WRMSR,
 	INSN_RDPMC,
+	INSN_STRING, /* one that REP can repeat */
 	INSN_OTHER,
 };
 

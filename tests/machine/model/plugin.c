@@ -168,7 +168,8 @@ static bool is_first_piece(struct cpu *cpu, union site site, bool store)
 	struct access last = cpu->accesses[store];
 
 	cpu->accesses[store] = (struct access){ site.data, cpu_time(cpu) };
-	return last.site != site.data || last.time != cpu_time(cpu);
+	/* QEMU 10 repeats a string instruction within its block. */
+	return site.kind == INSN_STRING || last.site != site.data || last.time != cpu_time(cpu);
 }
 
 static void on_access(unsigned int index G_GNUC_UNUSED, uint32_t info, uint64_t address, void *data)
