@@ -15,7 +15,7 @@ static int inflate_section(struct pebs_debug_info *info, Elf_Scn *section, GElf_
 			   uint64_t size)
 {
 	size_t skip = gelf_fsize(info->elf.elf, ELF_T_CHDR, 1, EV_CURRENT);
-	Elf_Data *data = elf_getdata(section, NULL);
+	Elf_Data *data = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
 	void **plain;
 
 	if (size > MAX_SECTION_SIZE)
@@ -25,11 +25,13 @@ static int inflate_section(struct pebs_debug_info *info, Elf_Scn *section, GElf_
 		*plain = malloc(size + 1);
 	if (!plain || !*plain)
 		return pebs_no_memory();
-	if (ZSTD_decompress(*plain, size, (char *)data->d_buf + skip, data->d_size - skip) != size)
+	if (!raw ||
+	    ZSTD_decompress(*plain, size, (char *)data->d_buf + skip, data->d_size - skip) != size)
 		return pebs_fail(-EBADMSG, "a compressed debug section is damaged");
-	data->d_buf = *plain;
-	data->d_size = size;
-	data->d_type = ELF_T_BYTE;
+	/* Older versions of libdw read the one, and newer ones the other. */
+	data->d_buf = raw->d_buf = *plain;
+	data->d_size = raw->d_size = size;
+	data->d_type = raw->d_type = ELF_T_BYTE;
 	header->sh_flags &= ~SHF_COMPRESSED;
 	gelf_update_shdr(section, header);
 	return 0;
@@ -174,6 +176,18 @@ static int add_line_ranges(Dwarf_Die *unit, struct pebs_code_ranges *ranges)
 	return err;
 }
 
+/* libdw 0.192 crashes on a unit with no folder whose lines define a file, as perf inject's do. */
+static void supply_folder(Dwarf_Die *unit)
+{
+	const char *const *folders;
+	Dwarf_Files *files;
+	size_t count;
+
+	if (!dwarf_hasattr(unit, DW_AT_comp_dir) && !dwarf_getsrcfiles(unit, &files, NULL) &&
+	    !dwarf_getsrcdirs(files, &folders, &count) && count && !folders[0])
+		*(const char **)folders = ".";
+}
+
 static int index_units(struct pebs_debug_info *info)
 {
 	Dwarf_CU *unit = NULL;
@@ -186,6 +200,7 @@ static int index_units(struct pebs_debug_info *info)
 
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
 			continue;
+		supply_folder(&die);
 		err = add_ranges(&die, &info->units);
 		if (!err && info->units.list.count == before)
 			err = add_line_ranges(&die, &info->units);
