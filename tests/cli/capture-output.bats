@@ -124,7 +124,7 @@ is_whole() {
 	(($# == 1 && $(stat -c %s "$1") < 220 * 1024))
 	histogram --by comm,sym "$1" >table
 	grep -Eq 'split3 +sixty' table
-	run -1 grep -E 'early|late|unknown' table
+	run -1 grep -wE 'early|late|unknown' table
 	[[ $(counts "$1" | spinners) == "$(perf_counts "$1")" ]]
 	histogram --by comm,sym data | grep -Eq 'late +sixty'
 

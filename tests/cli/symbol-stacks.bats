@@ -58,10 +58,14 @@ own_functions() {
 
 @test "call chains have the layout of perf script" {
 	needs_perf_events
-	# Later versions of perf have wider ids.
+	# Later versions of perf have wider ids, and give a frame's address in place of its offset.
+	local alike='s/ +/ /g'
+	if perf script --no-inline -F ip,sym | grep -Eq ' 40[0-9a-f]{4} main$'; then
+		alike+='; s/^\t ?[0-9a-f]+ /\t /'
+	fi
 	same() {
-		diff <(perf script --no-inline "$@" | sed -E 's/ +/ /g') \
-			<(pebs script --no-inline "$@" | sed -E 's/ +/ /g')
+		diff <(perf script --no-inline "$@" | sed -E "$alike") \
+			<(pebs script --no-inline "$@" | sed -E "$alike")
 	}
 	same -S busy
 	same -S busy -F comm,tid,ip,sym

@@ -89,8 +89,8 @@ also gives the offset in the file wherever there is no symbol.
 
 *callchain* (default)
 	A line for each frame, innermost first, with the fields from *ip* to *dsoff* and
-	*srcline*; then an empty line. As in perf, a frame in a file has its offset for
-	*ip*, and an inlined one has *(inlined)* for *dso*.
+	*srcline*; then an empty line. As in perf 6.1, a frame in a file has its offset
+	for *ip*, and an inlined one has *(inlined)* for *dso*.
 
 *iregs* (default), *uregs*
 	The registers at the sample, and those of the task in user mode.

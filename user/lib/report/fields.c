@@ -227,7 +227,7 @@ static void put_weight(struct pebs_printer *printer, const struct pebs_line *lin
 	pebs_text_decimal(&printer->text, line->sample->weight, NUMBER_WIDTH, ' ');
 }
 
-/* For a frame in user space, perf script gives the offset in the file. */
+/* For a frame in user space, perf script gives the offset in the file in version 6.1. */
 static void put_ip(struct pebs_printer *printer, const struct pebs_line *line)
 {
 	enum pebs_dso_kind kind = line->map->dso->key.kind;
