@@ -40,7 +40,7 @@ static __attribute__((constructor)) void look_for_short_cut(void)
 	ENTER(is_program);
 
 	for (size_t i = 0; i < ARRAY_SIZE(basic); i++)
-		if (!is_ours(basic[i]) || !is_next_standard(basic[i]))
+		if (!next_has_operators() || !is_ours(basic[i]) || !is_next_standard(basic[i]))
 			return;
 	__atomic_store_n(&has_short_cut, is_ours("malloc") && is_ours("free"), __ATOMIC_RELAXED);
 }

@@ -31,4 +31,7 @@ struct next {
 /* NULL for a call from within itself. */
 void *next_find(const char *symbol);
 
+/* Whether the program started with a C++ library. A look-up that fails would dirty its heap. */
+bool next_has_operators(void);
+
 #endif
