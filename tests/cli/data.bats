@@ -143,15 +143,20 @@ uses() {
 @test "a block that outlives its library takes no name from the next one there" {
 	for name in first other; do
 		cc -g -w -shared -fPIC -o $name.so -x c - <<<"#include <stdlib.h>
-			char *make_$name(size_t size) { return malloc(size); }"
+			char *make_$name(void *(*allocate)(size_t), size_t size) { return allocate(size); }"
 	done
 	record -- lives unload
-	[[ $(uses) == "use_a make_first 1 use_b make_other 1 use_nothing none 1" ]]
+	[[ $(uses) == "use_a make_first 1 use_b make_other 1 use_nothing none 2" ]]
 }
 
 @test "an error waits for dlerror() while the program allocates" {
 	record -- lives dlerror
 	grep -F missing.so answers
+}
+
+@test "a C program starts with an untouched heap" {
+	record -- lives idle
+	[[ $(<answers) == "a heap of 0 bytes" ]]
 }
 
 @test "lost allocation records are counted, and give no name rather than a wrong one" {

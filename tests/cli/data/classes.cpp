@@ -68,6 +68,7 @@ static struct {
 	ticket *tickets;
 	counter *counters;
 	std::unique_ptr<market::order> single;
+	std::unique_ptr<shape> owned;
 	std::string text;
 	std::list<market::order> listed;
 	std::shared_ptr<market::order> shared;
@@ -116,6 +117,8 @@ static NOINLINE void make_objects()
 		EXPECT(data->counters[i].misses, "counter.misses");
 	data->single = (HERE, std::make_unique<market::order>());
 	EXPECT(data->single->id, "market::order.id");
+	data->owned = (HERE, std::make_unique<box>());
+	EXPECT(data->owned->color, "box.color");
 	HERE, data->text.append(count, 'x');
 	expect_bytes(data->text.data(), count, "char");
 }
@@ -134,7 +137,7 @@ static long work()
 		sum += data->tickets[i].seat + data->counters[i].misses + data->own[i].id;
 	for (const auto &order : data->listed)
 		sum += order.price;
-	return sum + data->shared->size;
+	return sum + data->shared->size + data->owned->color;
 }
 
 int main()

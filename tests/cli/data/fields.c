@@ -71,6 +71,23 @@ struct label {
 	char text[1];
 };
 
+struct series {
+	long length, values[1];
+};
+
+struct halves {
+	long lower[4], upper[4];
+};
+
+/* Compilers multiply by these sizes in several steps. */
+struct seven {
+	long first[6], last;
+};
+
+struct twenty_five {
+	long first[24], last;
+};
+
 static struct book book OWN_PAGES;
 static cell cells[COUNT] OWN_PAGES;
 static struct {
@@ -84,7 +101,13 @@ static struct {
 	struct label *label;
 	struct header *cast;
 	double **matrix;
-	struct point *aligned, *pooled[2], *returned;
+	struct point *aligned, *pooled[2], *returned, *allocated;
+	struct series *series;
+	struct halves *halves;
+	struct seven *sevens;
+	struct twenty_five *twenty_fives;
+	long *keys;
+	double *weights;
 } data OWN_PAGES;
 /* Not a constant, so that loops stay loops. */
 int count = COUNT;
@@ -188,6 +211,20 @@ static NOINLINE void make_arrays_of_one(void)
 	EXPECT(data.job->priority, "job.priority");
 	data.label = (HERE, calloc(1, sizeof(struct label) + count));
 	expect_bytes(data.label->text, count, "label.text[]");
+	data.series = (HERE, calloc(1 + count, sizeof(struct series)));
+	expect_bytes(data.series->values, 2 * count * sizeof(long), "?series.values[]");
+}
+
+static NOINLINE void make_indexed(void)
+{
+	data.halves = (HERE, calloc(1, sizeof(struct halves)));
+	EXPECT(data.halves->upper, "halves.upper[]");
+	data.sevens = (HERE, calloc(count, sizeof(struct seven)));
+	for (int i = 0; i < count; i++)
+		EXPECT(data.sevens[i].last, "seven.last");
+	data.twenty_fives = (HERE, calloc(count, sizeof(struct twenty_five)));
+	for (int i = 0; i < count; i++)
+		EXPECT(data.twenty_fives[i].last, "twenty_five.last");
 }
 
 /* After the site's own type comes another. */
@@ -199,6 +236,9 @@ static NOINLINE void make_mixtures(void)
 	for (size_t i = 0; i < 2; i++)
 		data.matrix[i] = (double *)(data.matrix + 2) + 2 * i;
 	EXPECT(data.matrix[1][1], "?double");
+	data.keys = (HERE, calloc(count, sizeof(long) + sizeof(double)));
+	data.weights = (double *)(data.keys + count);
+	expect_bytes(data.weights, count * sizeof(double), "double");
 }
 
 NOINLINE void *xaligned(size_t size)
@@ -230,12 +270,22 @@ static void *return_point(void *unused __attribute__((unused)))
 	return point;
 }
 
+/* Only its name is an allocator's. */
+NOINLINE struct point *allocate(void)
+{
+	struct point *point = (HERE, calloc(1, sizeof(*point)));
+
+	EXPECT(point->y, "point.y");
+	return point;
+}
+
 static NOINLINE void make_through_wrappers(void)
 {
 	pthread_t thread;
 
 	data.aligned = (HERE, xaligned(sizeof(struct point)));
 	EXPECT(data.aligned->y, "point.y");
+	data.allocated = allocate();
 	data.pooled[0] = from_pool(sizeof(struct point));
 	data.pooled[1] = from_pool(sizeof(struct point));
 	EXPECT(data.pooled[1]->y, "point.y");
@@ -273,13 +323,23 @@ static NOINLINE long sum_bids(const struct order *bids)
 	return sum;
 }
 
+/* Each "- 1" becomes a part of the instruction, which then seems to start a member too early. */
+NOINLINE long read_indexed(long i, long half)
+{
+	return data.halves->upper[half - 1] + data.series->values[2 * i - 1] + data.sevens[i].last +
+	       data.twenty_fives[i].last + data.weights[i];
+}
+
 static NOINLINE long read_traps(void)
 {
 	long sum = data.job->priority + ((struct point *)(data.cast + 1))->y + data.matrix[1][1];
 
 	for (int i = 0; i < count; i++)
 		sum += data.flagged[i].quantity + data.label->text[i];
-	return sum + data.aligned->y++ + data.pooled[1]->y++ + data.returned->y++;
+	for (int i = 1; i < count; i++)
+		sum += read_indexed(i, 1 + i % 4);
+	return sum + data.allocated->y + data.aligned->y++ + data.pooled[1]->y++ +
+	       data.returned->y++;
 }
 
 static long work(void)
@@ -305,6 +365,7 @@ int main(void)
 	make_arrays();
 	make_traps();
 	make_arrays_of_one();
+	make_indexed();
 	make_mixtures();
 	make_through_wrappers();
 	describe_variables();

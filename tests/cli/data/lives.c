@@ -2,11 +2,12 @@
 /*
  * Allocations in time. use_X() touches only memory from make_X(), and each touch is a page fault.
  *
- * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror
+ * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror|idle
  */
 #include <alloca.h>
 #include <dlfcn.h>
 #include <glob.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -192,18 +193,28 @@ static void use_late(void)
 	use_b(old);
 }
 
-/* The second library takes the place of the first, whose block lives on. */
+static NOINLINE void *wrap_once(size_t size)
+{
+	void *block = malloc(size);
+
+	if (!block)
+		abort();
+	return block;
+}
+
+/* The second library takes the place of the first, whose blocks live on. */
 static void unload(void)
 {
 	void *first = dlopen("./first.so", RTLD_NOW);
-	char *(*make)(size_t size) = dlsym(first, "make_first");
-	char *block = use_a(make(SIZE));
+	char *(*make)(void *(*allocate)(size_t), size_t size) = dlsym(first, "make_first");
+	char *block = use_a(make(malloc, SIZE)), *wrapped = make(wrap_once, SIZE);
 
 	dlclose(first);
 	make = dlsym(dlopen("./other.so", RTLD_NOW), "make_other");
 	usleep(600000);
 	use_nothing(block);
-	use_b(make(SIZE));
+	use_nothing(wrapped);
+	use_b(make(malloc, SIZE));
 }
 
 static void print_late_error(void)
@@ -239,6 +250,8 @@ int main(int argc, char **argv)
 		unload();
 	else if (!strcmp(what, "dlerror"))
 		print_late_error();
+	else if (!strcmp(what, "idle"))
+		printf("a heap of %zu bytes\n", mallinfo2().arena);
 	else
 		return 2;
 	return 0;

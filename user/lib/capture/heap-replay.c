@@ -90,10 +90,9 @@ static void take_stack(struct pebs_hit *hit, const struct pebs_heap_process *pro
 			process->last_code > hit->allocated ?
 				pebs_blocks_find(&process->code, stack->frames[i]) :
 				NULL;
+		bool is_gone = code && code->time > hit->allocated;
 
-		if (code && code->time > hit->allocated)
-			return;
-		hit->allocation.frames[hit->allocation.depth++] = stack->frames[i];
+		hit->allocation.frames[hit->allocation.depth++] = is_gone ? 0 : stack->frames[i];
 	}
 }
 

@@ -24,7 +24,7 @@ struct pebs_allocation {
 	uint16_t depth;
 	uint64_t start, size;
 	uint64_t until;
-	uint64_t frames[PEBS_ALLOCATION_FRAMES]; /* return addresses, innermost first */
+	uint64_t frames[PEBS_ALLOCATION_FRAMES]; /* return addresses, innermost first, or 0 */
 };
 
 struct pebs_side;

@@ -195,6 +195,11 @@ static bool is_other_scalar(struct pebs_access access, struct pebs_spot declared
 	       declared.type->kind <= PEBS_TYPE_POINTER && !pebs_type_is_bytes(declared.type);
 }
 
+static bool is_number(const struct pebs_type *type)
+{
+	return type && type->kind == PEBS_TYPE_SCALAR && !pebs_type_is_bytes(type);
+}
+
 static struct pebs_spot weigh(const struct live *live, uint64_t address, struct pebs_access access)
 {
 	struct pebs_spot shown = believe(live, address, access), none = { 0 };
@@ -202,6 +207,10 @@ static struct pebs_spot weigh(const struct live *live, uint64_t address, struct 
 	struct pebs_spot declared = ask_site(live, address, &is_sure);
 
 	if (!declared.type)
+		return shown;
+	/* One block may be carved into arrays of several types, and its site shows the first. */
+	if (is_number(declared.type) && is_number(shown.type) &&
+	    declared.type->size == shown.type->size)
 		return shown;
 	if (access.certainty && pebs_spot_holds(declared, access.spot)) {
 		live->site->is_array |= !is_sure && shows_array_of(access, declared.type);

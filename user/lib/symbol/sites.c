@@ -166,8 +166,18 @@ static bool is_allocate(Dwarf_Die *function)
 	return !strcmp(dwarf_diename(function) ?: "", "allocate");
 }
 
-static void pass_standard(struct walk *walk, struct pebs_catalog *catalog, Dwarf_Die *function)
+/* A container's allocator is a template. Any other allocate() is a function like the rest. */
+static bool is_own_allocate(Dwarf_Die *function, const char *name)
 {
+	return is_allocate(function) && strstr(name, ">::allocate");
+}
+
+static void pass_standard(struct walk *walk, struct pebs_catalog *catalog, Dwarf_Die *function,
+			  const struct pebs_fate *fate)
+{
+	/* Its "new" is the program's, and its caller may keep only a pointer to a base class. */
+	if (!strncmp(dwarf_diename(function) ?: "", "make_unique", strlen("make_unique")))
+		take_type(walk, fate);
 	walk->is_passed_on = false;
 	if (walk->site->type || !is_allocate(function))
 		return;
@@ -213,9 +223,9 @@ static int visit_function(struct walk *walk, struct frame frame, struct pebs_typ
 
 		pebs_qualified_name(name, sizeof(name), &scopes[i]);
 		if (!walk->takes_any &&
-		    (is_standard(name) ||
-		     (!is_void && is_allocate(&scopes[i]) && !keeps(scopes, &scopes[i], fate)))) {
-			pass_standard(walk, &code->program.catalog, &scopes[i]);
+		    (is_standard(name) || (!is_void && is_own_allocate(&scopes[i], name) &&
+					   !keeps(scopes, &scopes[i], fate)))) {
+			pass_standard(walk, &code->program.catalog, &scopes[i], fate);
 		} else if (walk->takes_any || !i || !is_void || keeps(scopes, &scopes[i], fate)) {
 			take_type(walk, fate);
 			return find_line(code, address, count - 1 - i, &line) ?:
@@ -253,7 +263,8 @@ static int describe(struct walk *walk, const struct frame *frames, size_t count)
 		found = visit(walk, frames[i]);
 		last = is_runtime(frames[i].dso) ? last : i;
 	}
-	if (found || !i)
+	/* The site may be in a frame whose code has gone. */
+	if (found || !i || i < count)
 		return MIN(found, 0);
 	*walk = start;
 	memset(walk->site, 0, sizeof(*walk->site));
@@ -278,7 +289,7 @@ int pebs_sites_find(struct pebs_sites *sites, struct pebs_dsos *dsos, struct peb
 		if (map && map->is_code)
 			frames[i] = (struct frame){ map->dso, call + map->to_offset };
 	}
-	hash = pebs_hash_bytes(frames, sizeof(frames)) + allocation->allocator;
+	hash = pebs_hash_bytes(frames, allocation->depth * sizeof(*frames)) + allocation->allocator;
 	*site = pebs_hash_find(&sites->by_stack, hash, NULL, NULL);
 	if (*site)
 		return 0;

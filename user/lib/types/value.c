@@ -37,7 +37,7 @@ struct pebs_value pebs_value_add(struct pebs_value a, struct pebs_value b)
 {
 	struct pebs_value sum;
 
-	if (b.kind != PEBS_VALUE_NUMBER || (b.freshness && is_constant(a))) {
+	if (b.kind != PEBS_VALUE_NUMBER || is_constant(a)) {
 		sum = b;
 		b = a;
 	} else {
@@ -131,22 +131,43 @@ static bool is_indexed(struct pebs_spot spot, uint64_t stride)
 	return false;
 }
 
+/* The address of b[i - 1] starts in the end of the array before b. */
+static bool may_be_next_array(struct pebs_spot spot, uint64_t stride)
+{
+	struct pebs_spot next = { spot.type, spot.offset + stride };
+
+	return is_indexed(next, stride) && !pebs_spot_holds(next, spot);
+}
+
+/* Whether an address could be in its object's last member as well as in a later object. */
+static bool may_be_tail(struct pebs_value address)
+{
+	const struct pebs_type *type = address.type;
+	int64_t size = type->size;
+	struct pebs_spot inside = { type, (address.offset % size + size) % size };
+	struct pebs_spot beyond = { type, inside.offset + size };
+
+	if (!type->is_doubtful || address.stride % size)
+		return false;
+	return address.offset >= size ||
+	       (address.stride &&
+		pebs_type_is_same(pebs_spot_leaf(inside).type, pebs_spot_leaf(beyond).type));
+}
+
 enum pebs_certainty pebs_value_spot(struct pebs_value address, struct pebs_spot *spot)
 {
 	const struct pebs_type *type = address.type;
 	int64_t size = type ? type->size : 0;
 
 	*spot = (struct pebs_spot){ type, address.offset };
-	if (!size)
-		return PEBS_NO_FIELD;
-	/* This could be in the object's last member, or in a later object. */
-	if (type->is_doubtful && address.offset >= size && address.stride % size == 0)
+	if (!size || may_be_tail(address))
 		return PEBS_NO_FIELD;
 	if (address.offset >= 0 && (address.offset < size || type->is_flexible)) {
 		if (!address.stride)
 			return PEBS_EXACT;
 		if (is_indexed(*spot, address.stride))
-			return PEBS_IN_ARRAY;
+			return may_be_next_array(*spot, address.stride) ? PEBS_NO_FIELD :
+									  PEBS_IN_ARRAY;
 	}
 	if ((type->is_flexible && !type->is_doubtful) || address.stride % size)
 		return PEBS_NO_FIELD;
