@@ -29,10 +29,14 @@ setup() {
 @test "32-bit programs" {
 	build pie two.c -m32
 	build fixed two.c -m32 -no-pie
+	build calls calls.c -m32
 	./pie || skip "this kernel runs no 32-bit programs"
 	record ./pie ./fixed
 	agrees_with_perf
 	has_rows {pie,fixed}'|'{first,second}
+	record ./calls vdso
+	agrees_with_perf
+	our_rows dso,sym | grep -F '|[vdso]|[vdso]+0x'
 }
 
 @test "a path with spaces and non-ASCII letters" {

@@ -67,7 +67,8 @@ by_dso() {
 agrees_with_perf() {
 	local unnamed='|no such file|'
 
-	perf_rows dso,sym "$@" >theirs
+	# perf has another name for the vdso of a 32-bit process, in which we give only offsets.
+	perf_rows dso,sym "$@" | sed 's/|\[vdso32\]|.*/|[vdso]|0x0/' >theirs
 	diff <(by_dso <theirs) <(our_rows dso "$@")
 	# Without its cache perf may name nothing in the vdso, where a stray sample can fall.
 	if grep -qF '|[vdso]|0x' theirs && ! grep -qE '\|\[vdso\]\|[a-z_]' theirs; then

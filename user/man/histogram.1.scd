@@ -137,7 +137,8 @@ After a slash comes another name for the key, such as perf's.
 
 *dso*
 	The file, or *[kernel.kallsyms]*, *[*_MODULE_*]*, *[vdso]*,
-	*[JIT] tid* _PID_ or *[unknown]*.
+	*[JIT] tid* _PID_ or *[unknown]*. In the vdso of a 32-bit process, functions
+	have no names.
 
 *line* / *srcline*
 	The source file and line; the function where that is not known. If the line
