@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Looks up the functions that ours stand in front of. */
-#include <string.h>
-
 #include "next.h"
 
 /* dlsym() frees its last error, and before glibc 2.34 it allocates. It copes if both do nothing. */
@@ -36,8 +34,7 @@ static __attribute__((constructor)) void find_all(void)
 	ENTER(is_program);
 
 	for (struct next *next = __start_nexts; is_program && next < __stop_nexts; next++)
-		if (!next->function &&
-		    (next_has_operators() || strncmp(next->symbol, "_Z", 2) != 0))
+		if (!next->function && (next_has_operators() || !starts_with(next->symbol, "_Z")))
 			__atomic_store_n(&next->function, next_find(next->symbol),
 					 __ATOMIC_RELAXED);
 }

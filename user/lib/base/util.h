@@ -3,8 +3,10 @@
 #ifndef PEBS_BASE_UTIL_H
 #define PEBS_BASE_UTIL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/param.h> /* MIN, MAX */
 
 #define ARRAY_SIZE(array)   (sizeof(array) / sizeof((array)[0]))
@@ -23,6 +25,11 @@
 static inline int pebs_compare_numbers(uint64_t a, uint64_t b)
 {
 	return (a > b) - (a < b);
+}
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/util.h"
 #include "perf/syntax.h"
 
 #define MODIFIERS "ukhIGHpPSDe"
@@ -118,11 +119,6 @@ int pebs_modifiers_apply(struct perf_event_attr *attr, const char *modifiers)
 	if (strchr(modifiers, 'S'))
 		attr->sample_type |= PERF_SAMPLE_READ;
 	return 0;
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
 }
 
 static bool is_uprobe(const char *text)

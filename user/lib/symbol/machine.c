@@ -18,11 +18,6 @@
 /* perf inject gives this to every file that it makes. */
 #define MADE_UP_GENERATION 1
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 /* @path and @name need not be interned. */
 static int get_dso(struct pebs_machine *machine, struct pebs_dso_key key, const char *name,
 		   struct pebs_dso **dso)

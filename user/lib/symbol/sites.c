@@ -30,7 +30,7 @@ struct walk {
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
 	for (; *prefixes; prefixes++)
-		if (!strncmp(text, *prefixes, strlen(*prefixes)))
+		if (starts_with(text, *prefixes))
 			return true;
 	return false;
 }
@@ -176,7 +176,7 @@ static void pass_standard(struct walk *walk, struct pebs_catalog *catalog, Dwarf
 			  const struct pebs_fate *fate)
 {
 	/* Its "new" is the program's, and its caller may keep only a pointer to a base class. */
-	if (!strncmp(dwarf_diename(function) ?: "", "make_unique", strlen("make_unique")))
+	if (starts_with(dwarf_diename(function) ?: "", "make_unique"))
 		take_type(walk, fate);
 	walk->is_passed_on = false;
 	if (walk->site->type || !is_allocate(function))

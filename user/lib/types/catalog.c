@@ -205,8 +205,7 @@ static bool is_raw_storage(Dwarf_Die *record)
 {
 	const char *name = dwarf_diename(record) ?: "";
 
-	return strstr(name, "__aligned_membuf<") == name ||
-	       strstr(name, "__aligned_buffer<") == name;
+	return starts_with(name, "__aligned_membuf<") || starts_with(name, "__aligned_buffer<");
 }
 
 /* @named is @die, or the typedef that gives it a name. */

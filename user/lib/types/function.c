@@ -27,7 +27,7 @@ static int decode_range(struct pebs_function *function, uint64_t address, uint64
 /* @symbol may be NULL, or end in "@plt". */
 static bool is_called(const char *symbol, const char *name)
 {
-	return symbol && !strncmp(symbol, name, strlen(name)) && strchr("@", symbol[strlen(name)]);
+	return symbol && starts_with(symbol, name) && strchr("@", symbol[strlen(name)]);
 }
 
 static void describe_symbol(const char *symbol, struct pebs_step *step)

@@ -139,12 +139,20 @@ static bool may_be_next_array(struct pebs_spot spot, uint64_t stride)
 	return is_indexed(next, stride) && !pebs_spot_holds(next, spot);
 }
 
+/* Where @address would lie in its element, if its object were one of an array. */
+static uint64_t offset_in_element(struct pebs_value address)
+{
+	int64_t size = address.type->size;
+
+	return (address.offset % size + size) % size;
+}
+
 /* Whether an address could be in its object's last member as well as in a later object. */
 static bool may_be_tail(struct pebs_value address)
 {
 	const struct pebs_type *type = address.type;
 	int64_t size = type->size;
-	struct pebs_spot inside = { type, (address.offset % size + size) % size };
+	struct pebs_spot inside = { type, offset_in_element(address) };
 	struct pebs_spot beyond = { type, inside.offset + size };
 
 	if (!type->is_doubtful || address.stride % size)
@@ -171,7 +179,7 @@ enum pebs_certainty pebs_value_spot(struct pebs_value address, struct pebs_spot 
 	}
 	if ((type->is_flexible && !type->is_doubtful) || address.stride % size)
 		return PEBS_NO_FIELD;
-	spot->offset = (address.offset % size + size) % size;
+	spot->offset = offset_in_element(address);
 	/* A pointer to char is one into text or bytes, whichever way it is moved. */
 	return address.stride || pebs_type_is_bytes(type) ? PEBS_IN_ARRAY : PEBS_PAST_OBJECT;
 }
