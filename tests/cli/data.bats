@@ -11,6 +11,7 @@ TCMALLOC=/usr/lib/x86_64-linux-gnu/libtcmalloc_minimal.so.4
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -D_GNU_SOURCE -pthread -o lives "$SOURCES/lives.c"
+	cc -O2 -g -D_GNU_SOURCE -pthread -o turns "$SOURCES/turns.c" -ldl
 	cc -O2 -g -D_GNU_SOURCE -o fields "$SOURCES/fields.c"
 	PATH=$PWD:$PATH
 }
@@ -34,10 +35,11 @@ knows_answers() {
 	is_right
 }
 
-# uses [FILE]: prints "USER MAKER SAMPLES" for the functions of lives.c that use memory.
+# uses [FILE]: prints "USER MAKER SAMPLES" for the functions of kinds.h that use memory.
+# In a child they may also fault on their own code.
 uses() {
 	histogram -q --format tsv --by sym,alloc "${1:-perf.data}" |
-		awk -F '\t' '$1 ~ /^use_/ {
+		awk -F '\t' '$1 ~ /^use_/ && $2 !~ /^lives/ {
 				sub(/\..*/, "", $1); sub(/ .*/, "", $2); sub(/^\[.*/, "none", $2)
 				n[$1 " " $2] += $3
 			}
@@ -106,6 +108,33 @@ uses() {
 	[[ $(uses) == "use_a make_a 500 use_b make_b 500" ]]
 	record -- lives threads
 	[[ $(uses) == "use_a make_a 4000 use_b make_b 4000" ]]
+}
+
+@test "an address keeps the right site as it passes between blocks, and between threads" {
+	record -- turns blocks
+	[[ $(uses) == "use_a make_a 5000 use_b make_b 5000" ]]
+	record -- turns threads
+	[[ $(uses) == "use_a make_a 100 use_b make_b 100" ]]
+}
+
+@test "what the allocator touches is in no allocation, calloc too" {
+	record -- turns allocator
+	samples -i perf.data -F addr,alloc,dso | awk '
+		NR == FNR && $2 == "start" { start = $1; next }
+		NR == FNR { is_watched[$1]; next }
+		$1 "" == start "" { has_started = 1 }
+		has_started && $1 in is_watched {
+			n[($NF ~ /libc\.so/ ? "libc " : "own ") ($2 ~ /^\[/ ? "none" : $2)]++
+		}
+		END { for (pair in n) print pair, n[pair] }' answers - | sort | xargs | tee touches
+	grep -Eqx 'libc none [0-9]{3,} own make_a 50' touches
+}
+
+@test "memory that is mapped or allocated past us takes no name from the block before or after" {
+	record -- turns mapping
+	[[ $(uses) == "use_a make_huge 50 use_nothing none 50" ]]
+	record -- turns libc
+	[[ $(uses) == "use_a make_a 50 use_nothing none 50" ]]
 }
 
 @test "stacks that start alike keep their own sites" {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * Allocations in time. use_X() touches only memory from make_X(), and each touch is a page fault.
+ * Allocations in time.
  *
  * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror|idle
  */
@@ -13,34 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "answers.h"
+#include "kinds.h"
 
-#define SIZE  (3 * PAGE)
 #define TIMES 500
-
-static char *volatile last;
-
-/* Dropping a page in the block's middle makes the next touch fault. */
-#define KIND(name)                                                    \
-	static NOINLINE char *make_##name(void)                       \
-	{                                                             \
-		char *block = malloc(SIZE);                           \
-                                                                      \
-		last = block + __COUNTER__;                           \
-		return block;                                         \
-	}                                                             \
-	static NOINLINE char *use_##name(char *block)                 \
-	{                                                             \
-		char *page = block + PAGE + -(uintptr_t)block % PAGE; \
-                                                                      \
-		madvise(page, PAGE, MADV_DONTNEED);                   \
-		((volatile char *)page)[__COUNTER__] = 1;             \
-		return block;                                         \
-	}
-
-KIND(a)
-KIND(b)
-KIND(nothing)
 
 static void *reuse(void *unused)
 {
