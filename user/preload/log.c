@@ -2,8 +2,6 @@
 /* Turns the allocator's calls into events. A stack is sent once, and from then on only its hash. */
 #include "preload.h"
 
-__thread bool is_inside;
-
 static uint64_t sent_stacks[1 << 15];
 
 static bool send_stack(const struct walk *walk, uint64_t stack)
@@ -14,7 +12,7 @@ static bool send_stack(const struct walk *walk, uint64_t stack)
 	return true;
 }
 
-static SLOW uint64_t learn_stack(const uint64_t *caller, uint16_t *place)
+static SLOW uint64_t learn_stack(const uint64_t *caller, uint8_t *place)
 {
 	uint64_t stack = 0, *sent;
 	struct walk walk;
@@ -34,22 +32,45 @@ static SLOW uint64_t learn_stack(const uint64_t *caller, uint16_t *place)
 	return stack;
 }
 
-FAST void log_allocation(const void *address, size_t size, enum pebs_allocator allocator,
-			 void *caller)
+static APART void log_any_allocation(const void *address, size_t size,
+				     enum pebs_allocator allocator, void *caller)
 {
-	uint16_t *place;
+	uint8_t *place;
 	uint64_t stack;
 
-	if (unlikely(!address || !ring_is_wanted()))
+	if (!address || !ring_is_wanted())
 		return;
 	stack = memo_find(ring_scratch(), caller, &place) ?: learn_stack(caller, place);
 	ring_put(PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size, stack);
 }
 
+/* The usual case calls no function, and so has few registers to save. */
+FAST void log_allocation(const void *address, size_t size, enum pebs_allocator allocator,
+			 void *caller)
+{
+	uint64_t stack =
+		likely(address && ring_is_ready()) ? memo_guess(ring_scratch(), caller) : 0;
+
+	if (likely(stack))
+		ring_put_ready(PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size, stack);
+	else
+		log_any_allocation(address, size, allocator, caller);
+}
+
+static APART void log_any_free(const void *address)
+{
+	if (ring_is_wanted())
+		ring_put(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
+}
+
 FAST void log_free(const void *address)
 {
-	if (address && likely(ring_is_wanted()))
-		ring_put(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
+	if (!address)
+		return;
+	if (likely(ring_is_ready()))
+		ring_put_ready(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
+	else
+		log_any_free(address);
 }
 
 void log_unmap(const void *address, size_t size)

@@ -7,13 +7,13 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): two of its arguments are lists in parentheses */
 #define ALLOCATOR(name, parameters, arguments, size)                           \
-	EXPORT void *name parameters                                           \
+	EXPORT FAST void *name parameters                                      \
 	{                                                                      \
 		ENTER(is_program);                                             \
 		typeof(&name) next = NEXT(name);                               \
 		void *address = next ? next arguments : NULL;                  \
                                                                                \
-		if (is_program)                                                \
+		if (likely(is_program))                                        \
 			log_allocation(address, size, PEBS_BY_MALLOC, CALLER); \
 		return address;                                                \
 	}
@@ -52,12 +52,12 @@ EXPORT void *realloc(void *old, size_t size)
 	return address;
 }
 
-EXPORT void free(void *address)
+EXPORT FAST void free(void *address)
 {
 	ENTER(is_program);
 	typeof(&free) next = NEXT(free);
 
-	if (is_program)
+	if (likely(is_program))
 		log_free(address);
 	if (next)
 		next(address);

@@ -10,8 +10,9 @@
 #include "preload.h"
 
 #define PLACE_BITS 12
-#define ENTRIES	   256
+#define ENTRIES	   (UINT8_MAX + 1)
 #define MAX_PROBES 6
+#define SAME	   SIZE_MAX
 
 struct entry {
 	_Alignas(64) uint64_t key;
@@ -21,8 +22,9 @@ struct entry {
 
 /* One for each thread. It may be left over from another process, whose keys then do not fit. */
 struct memo {
+	uint64_t last_stack;
 	uint8_t next;
-	uint16_t places[1 << PLACE_BITS]; /* numbers of entries */
+	uint8_t guesses[1 << PLACE_BITS], places[1 << PLACE_BITS]; /* numbers of entries */
 	struct entry entries[ENTRIES];
 };
 
@@ -35,44 +37,90 @@ static uint64_t key_of(const uint64_t *caller)
 	return (uintptr_t)caller ^ __atomic_load_n(&salt, __ATOMIC_RELAXED);
 }
 
-/* In order, as only the words before show that a word is part of the stack. */
-static unsigned int count_equal(const struct trail *trail, const uint64_t *caller)
+/*
+ * The offset of the first word that differs, or SAME. It compares in order, as only the words
+ * before show that a word is part of the stack. A loop's jumps would cost more than the
+ * comparisons, so it is unrolled, and a short trail is padded.
+ */
+static size_t first_difference(const struct trail *trail, const uint64_t *caller)
 {
-	unsigned int i = 0;
+#pragma GCC unroll 64
+	for (unsigned int i = 0; i < TRAIL_WORDS; i++) {
+		if (i == TRAIL_WORDS / 2 && likely(trail->count <= i))
+			break;
+		if (unlikely(caller[trail->offsets[i]] != trail->words[i]))
+			return trail->offsets[i];
+	}
+	return SAME;
+}
 
-	while (i < trail->count && caller[trail->offsets[i]] == trail->words[i])
-		i++;
-	return i;
+static size_t place_of(uint64_t hash)
+{
+	return hash >> (64 - PLACE_BITS);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	return (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+}
+
+static uint64_t first_hash(const uint64_t *caller)
+{
+	return mix((uintptr_t)caller << 16, caller[1]);
+}
+
+/* Programs repeat themselves, so the last stack and the start of this one mostly tell the rest. */
+static uint8_t *guess_for(struct memo *memo, const uint64_t *caller)
+{
+	return &memo->guesses[place_of(first_hash(caller) + memo->last_stack)];
+}
+
+uint64_t memo_guess(struct memo *memo, const uint64_t *caller)
+{
+	const struct entry *entry = &memo->entries[*guess_for(memo, caller)];
+
+	if (unlikely(entry->key != key_of(caller) ||
+		     first_difference(&entry->trail, caller) != SAME))
+		return 0;
+	return memo->last_stack = entry->stack;
 }
 
 /* Of two stacks that start alike, the second is placed by the word in which it first differs. */
-uint64_t memo_find(struct memo *memo, const uint64_t *caller, uint16_t **place)
+uint64_t memo_find(struct memo *memo, const uint64_t *caller, uint8_t **place)
 {
-	uint64_t key = key_of(caller), hash = (uintptr_t)caller << 16, word = caller[1];
+	uint64_t key = key_of(caller), hash = first_hash(caller);
 
 	for (int probe = 0; probe < MAX_PROBES; probe++) {
 		const struct entry *entry;
-		unsigned int equal;
+		size_t offset;
 
-		hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-		*place = &memo->places[hash >> (64 - PLACE_BITS)];
-		entry = &memo->entries[**place % ENTRIES];
+		*place = &memo->places[place_of(hash)];
+		entry = &memo->entries[**place];
 		if (entry->key != key)
 			break;
-		equal = count_equal(&entry->trail, caller);
-		if (equal == entry->trail.count)
-			return entry->stack;
-		word = caller[entry->trail.offsets[equal]];
+		offset = first_difference(&entry->trail, caller);
+		if (offset == SAME) {
+			*guess_for(memo, caller) = **place;
+			return memo->last_stack = entry->stack;
+		}
+		hash = mix(hash, caller[offset]);
 	}
 	return 0;
 }
 
-void memo_add(struct memo *memo, uint16_t *place, const struct walk *walk, uint64_t stack)
+void memo_add(struct memo *memo, uint8_t *place, const struct walk *walk, uint64_t stack)
 {
+	struct entry *entry = &memo->entries[memo->next];
+
 	if (walk->is_too_long)
 		return;
 	*place = memo->next++;
-	memo->entries[*place] = (struct entry){ key_of(walk->caller), stack, walk->trail };
+	*entry = (struct entry){ key_of(walk->caller), stack, walk->trail };
+	/* The padding repeats the first word. */
+	for (unsigned int i = walk->trail.count; i < TRAIL_WORDS; i++) {
+		entry->trail.offsets[i] = walk->trail.offsets[0];
+		entry->trail.words[i] = walk->trail.words[0];
+	}
 }
 
 void memo_forget(void)

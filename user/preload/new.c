@@ -79,30 +79,30 @@ static void *plain_new(size_t size, size_t alignment, bool throws)
 
 #define NEW(name, allocator, is_aligned, throws)                                             \
 	EXPORT void *name(size_t size, size_t second, size_t third);                         \
-	void *name(size_t size, size_t second, size_t third)                                 \
+	FAST void *name(size_t size, size_t second, size_t third)                            \
 	{                                                                                    \
 		ENTER(is_program);                                                           \
 		new_function next = NEXT_BY(find_operator, new_function, #name);             \
 		void *address = may_cut_short(is_aligned) ? NEXT(malloc)(size) : NULL;       \
                                                                                              \
-		if (!address)                                                                \
+		if (unlikely(!address))                                                      \
 			address = next ? next(size, second, third) :                         \
 					 plain_new(size, (is_aligned) ? second : 0, throws); \
-		if (is_program)                                                              \
+		if (likely(is_program))                                                      \
 			log_allocation(address, size, allocator, CALLER);                    \
 		return address;                                                              \
 	}
 
 #define DELETE(name, is_aligned)                                                       \
 	EXPORT void name(void *address, size_t second, size_t third);                  \
-	void name(void *address, size_t second, size_t third)                          \
+	FAST void name(void *address, size_t second, size_t third)                     \
 	{                                                                              \
 		ENTER(is_program);                                                     \
 		delete_function next = NEXT_BY(find_operator, delete_function, #name); \
                                                                                        \
-		if (is_program)                                                        \
+		if (likely(is_program))                                                \
 			log_free(address);                                             \
-		if (may_cut_short(is_aligned))                                         \
+		if (likely(may_cut_short(is_aligned)))                                 \
 			NEXT(free)(address);                                           \
 		else if (next)                                                         \
 			next(address, second, third);                                  \

@@ -14,21 +14,31 @@
 /* What runs for each call has all its helpers inlined, but for those that seldom run. */
 #define FAST __attribute__((flatten))
 #define SLOW __attribute__((noinline, cold))
+/* For the other way round a fast path, which some programs always take. */
+#define APART __attribute__((noinline, flatten))
 
-/* Set while this thread is in the allocator, whose calls to itself are not the program's. */
-extern __thread bool is_inside;
+/* One struct, as each variable of a thread takes a register to reach. */
+struct thread {
+	struct pebs_heap_ring *ring;
+	uint64_t room_until; /* the head at which the ring was full when last looked at */
+	uint32_t pid;	     /* in which it took the ring */
+	bool is_in_gap;
+	bool is_inside; /* the allocator, whose calls to itself are not the program's */
+};
+
+extern __thread struct thread self;
 
 static inline bool enter(void)
 {
-	bool is_outermost = !is_inside;
+	bool is_outermost = !self.is_inside;
 
-	is_inside = true;
+	self.is_inside = true;
 	return is_outermost;
 }
 
 static inline void leave(const bool *is_outermost)
 {
-	is_inside = !*is_outermost;
+	self.is_inside = !*is_outermost;
 }
 
 /* Declares @name, which is true in a call by the program. An exception also ends the scope. */
@@ -42,10 +52,14 @@ void log_allocation(const void *address, size_t size, enum pebs_allocator alloca
 void log_free(const void *address);
 void log_unmap(const void *address, size_t size);
 
-/* ring.c. The others need the first to be true. */
+/* ring.c. The others need one of the first two to be true. */
 bool ring_is_wanted(void);
+/* Whether the thread has a ring with room, and the time-stamp counter is the clock. */
+bool ring_is_ready(void);
 /* Dates an event and hands it to the capture; false if it was lost. */
 bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack);
+/* The same for a ring that is ready. It calls no function. */
+void ring_put_ready(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack);
 void *ring_scratch(void);
 
 /* unwind.c. A frame takes a return address to find, and at most a frame pointer too. */
@@ -69,10 +83,11 @@ struct walk {
 void unwind(struct walk *walk, const uint64_t *caller);
 void unwind_forget(void);
 
-/* memo.c. Gives the stack's hash, or else 0 and the @place at which to add it. */
+/* memo.c. The first two give the stack's hash, or else 0; then it may be added at @place. */
 struct memo;
-uint64_t memo_find(struct memo *memo, const uint64_t *caller, uint16_t **place);
-void memo_add(struct memo *memo, uint16_t *place, const struct walk *walk, uint64_t stack);
+uint64_t memo_guess(struct memo *memo, const uint64_t *caller);
+uint64_t memo_find(struct memo *memo, const uint64_t *caller, uint8_t **place);
+void memo_add(struct memo *memo, uint8_t *place, const struct walk *walk, uint64_t stack);
 void memo_forget(void);
 
 /* cfi.c: how to leave a function from one of its calls. */

@@ -16,19 +16,17 @@
 #define PATIENCE_NS NSEC_PER_SEC
 #define NAP_NS	    100000
 /* For the end of a gap and an event, and still for the beginning of the next gap. */
-#define SPARE_PAIRS 6
+#define SPARE_PAIRS    6
+#define PREFETCH_BYTES 1024
+#define NO_RING	       UINT32_MAX /* for a thread's pid */
 
 static struct pebs_heap_area *area;
+static uint32_t not_joined;
 /* In a page that any kind of fork wipes, so that a child never writes to its parent's ring. */
-static uint32_t *our_pid;
+static uint32_t *our_pid = &not_joined;
 static bool is_unwanted, counts_ticks;
 
-static __thread struct {
-	struct pebs_heap_ring *ring;
-	uint32_t pid;
-	uint64_t room_until; /* the head at which the ring was full when last looked at */
-	bool is_in_gap;
-} self;
+__thread struct thread self = { .pid = NO_RING };
 
 static uint64_t inode_of(const char *path)
 {
@@ -68,9 +66,12 @@ static bool join_capture(void)
 	uint64_t pid_namespace = inode_of("/proc/self/ns/pid");
 
 	if (!area) {
-		our_pid = map(PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-		if (!our_pid || madvise(our_pid, PAGE_BYTES, MADV_WIPEONFORK))
+		void *page =
+			map(PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+
+		if (!page || madvise(page, PAGE_BYTES, MADV_WIPEONFORK))
 			return false;
+		our_pid = page;
 		area = map_area(getenv(PEBS_HEAP_VARIABLE));
 	}
 	/* Without /proc, as after a chroot, there is no telling. */
@@ -96,7 +97,7 @@ static bool take_ring(void)
 			continue;
 		while ((used = __atomic_load_n(&area->rings_used, __ATOMIC_RELAXED)) <= i)
 			__sync_bool_compare_and_swap(&area->rings_used, used, i + 1);
-		self = (typeof(self)){ .ring = &area->rings[i], .pid = *our_pid };
+		self = (struct thread){ &area->rings[i], .pid = *our_pid, .is_inside = true };
 		return !mprotect(self.ring, sizeof(*self.ring), PROT_READ | PROT_WRITE);
 	}
 	return false;
@@ -121,13 +122,13 @@ static bool start_thread(void)
 {
 	if (!environ)
 		return false;
-	if ((!area || !*our_pid) && !join_capture()) {
+	if (!*our_pid && !join_capture()) {
 		is_unwanted = true;
 		return false;
 	}
 	if (!area->crowded_since && wait_for(take_ring))
 		return true;
-	self.pid = 0;
+	self.pid = NO_RING;
 	__sync_bool_compare_and_swap(&area->crowded_since, 0, pebs_time_ns(CLOCK_MONOTONIC_RAW));
 	__atomic_add_fetch(&area->lost, 1, __ATOMIC_RELAXED);
 	return false;
@@ -144,7 +145,12 @@ static SLOW bool try_to_start(void)
 
 bool ring_is_wanted(void)
 {
-	return likely(self.pid && self.pid == *our_pid) || (!is_unwanted && try_to_start());
+	return likely(self.pid == *our_pid) || (!is_unwanted && try_to_start());
+}
+
+bool ring_is_ready(void)
+{
+	return self.pid == *our_pid && self.ring->head < self.room_until && counts_ticks;
 }
 
 void *ring_scratch(void)
@@ -152,23 +158,30 @@ void *ring_scratch(void)
 	return self.ring->scratch;
 }
 
+static void publish(uint64_t time, enum pebs_heap_change change, uint64_t address, uint64_t size,
+		    uint64_t stack)
+{
+	struct pebs_heap_ring *ring = self.ring;
+	uint64_t head = ring->head;
+	union pebs_heap_pair *first = &ring->pairs[head++ % PEBS_HEAP_PAIRS];
+
+	*first = (union pebs_heap_pair){ .what = pebs_heap_what(change, address), time };
+	if (change != PEBS_HEAP_FREE)
+		ring->pairs[head++ % PEBS_HEAP_PAIRS] =
+			(union pebs_heap_pair){ .size = size, stack };
+	/* The capture's CPU has the lines ahead, and all later stores would wait for one. */
+	asm("prefetchw %c1(%0)" : : "r"(first), "i"(PREFETCH_BYTES));
+	/* Pairs with the load in the capture's pebs_calls_take(). */
+	__atomic_store_n(&ring->head, head, __ATOMIC_RELEASE);
+}
+
 /*
  * No fence holds the counter's reading back, as it would also wait for the program's cache misses.
  * Taking a sample discards the instructions after it, so none of them gets an earlier time.
  */
-static void publish(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack)
+static uint64_t now(void)
 {
-	uint64_t time = likely(counts_ticks) ? __rdtsc() : pebs_time_ns(CLOCK_MONOTONIC_RAW);
-	struct pebs_heap_ring *ring = self.ring;
-	uint64_t head = ring->head;
-
-	ring->pairs[head++ % PEBS_HEAP_PAIRS] =
-		(union pebs_heap_pair){ .what = pebs_heap_what(change, address), time };
-	if (change != PEBS_HEAP_FREE)
-		ring->pairs[head++ % PEBS_HEAP_PAIRS] =
-			(union pebs_heap_pair){ .size = size, stack };
-	/* Pairs with the load in the capture's pebs_calls_take(). */
-	__atomic_store_n(&ring->head, head, __ATOMIC_RELEASE);
+	return counts_ticks ? __rdtsc() : pebs_time_ns(CLOCK_MONOTONIC_RAW);
 }
 
 static bool has_room(void)
@@ -186,13 +199,13 @@ static SLOW bool make_room(void)
 
 	errno = saved_errno;
 	if (is_lost != self.is_in_gap)
-		publish(is_lost ? PEBS_HEAP_GAP_BEGINS : PEBS_HEAP_GAP_ENDS, 0, 0, 0);
+		publish(now(), is_lost ? PEBS_HEAP_GAP_BEGINS : PEBS_HEAP_GAP_ENDS, 0, 0, 0);
 	self.is_in_gap = is_lost;
 	if (is_lost)
 		__atomic_add_fetch(&area->lost, 1, __ATOMIC_RELAXED);
 	if (area->is_closed) {
 		is_unwanted = true;
-		self.pid = 0;
+		self.pid = NO_RING;
 	}
 	return !is_lost;
 }
@@ -201,6 +214,11 @@ bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uin
 {
 	if (unlikely(self.ring->head >= self.room_until) && !make_room())
 		return false;
-	publish(change, address, size, stack);
+	publish(now(), change, address, size, stack);
 	return true;
+}
+
+void ring_put_ready(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack)
+{
+	publish(__rdtsc(), change, address, size, stack);
 }
