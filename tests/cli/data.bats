@@ -103,6 +103,17 @@ uses() {
 	knows_answers classes.cpp clang++ -std=c++17 -O2
 }
 
+@test "the preloaded library also works if clang has built it" {
+	local library=$PWD/lib/simple-pebs/libpebs-heap.so
+
+	command -v clang >/dev/null || skip "needs clang"
+	MAKEFLAGS='' make -s -C "$ROOT" CC=clang CFLAGS=-O2 PRELOAD="$library" "$library"
+	install -D "$(command -v dumper)" bin/dumper
+	PATH=$PWD/bin:$PATH record -- lives dirty
+	grep -aqF "$library" perf.data
+	[[ $(uses) == "use_a make_a 500 use_b make_b 500" ]]
+}
+
 @test "a reused address belongs to the allocation of the sample's time, in any thread" {
 	record -- lives reuse
 	[[ $(uses) == "use_a make_a 500 use_b make_b 500" ]]

@@ -42,7 +42,7 @@ static inline void leave(const bool *is_outermost)
 }
 
 /* Declares @name, which is true in a call by the program. An exception also ends the scope. */
-#define ENTER(name) const bool name __attribute__((cleanup(leave))) = enter()
+#define ENTER(name) const bool name __attribute__((cleanup(leave), unused)) = enter()
 
 /* Where the stack of an exported function starts: at its saved frame pointer. */
 #define CALLER __builtin_frame_address(0)

@@ -35,9 +35,10 @@ static uint64_t inode_of(const char *path)
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
+/* The offset goes on the stack, where an int would leave half of its word unset. */
 static void *map(size_t size, int protection, int flags, int fd)
 {
-	void *at = (void *)syscall(SYS_mmap, NULL, size, protection, flags, fd, 0);
+	void *at = (void *)syscall(SYS_mmap, NULL, size, protection, flags, fd, (off_t)0);
 
 	return at == MAP_FAILED ? NULL : at;
 }

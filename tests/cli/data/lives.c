@@ -2,7 +2,7 @@
 /*
  * Allocations in time.
  *
- * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror|idle
+ * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror|idle|dirty
  */
 #include <alloca.h>
 #include <dlfcn.h>
@@ -102,7 +102,7 @@ static void cut(void)
 	char *map = make_map();
 
 	munmap(map + SIZE, SIZE);
-	syscall(SYS_mmap, map + SIZE, SIZE, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	syscall(SYS_mmap, map + SIZE, SIZE, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0L);
 	use_a(map);
 	use_nothing(map + SIZE);
 	use_b(map + 2 * SIZE);
@@ -199,6 +199,21 @@ static void print_late_error(void)
 	puts(dlerror() ?: "no error");
 }
 
+/* The first call into the library finds other bytes than zeros in its frames. */
+static NOINLINE void dirty_stack(void)
+{
+	volatile char bytes[8 * PAGE];
+
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = 1;
+}
+
+static void reuse_on_dirty_stack(void)
+{
+	dirty_stack();
+	reuse(NULL);
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argc > 1 ? argv[1] : "";
@@ -225,6 +240,8 @@ int main(int argc, char **argv)
 		unload();
 	else if (!strcmp(what, "dlerror"))
 		print_late_error();
+	else if (!strcmp(what, "dirty"))
+		reuse_on_dirty_stack();
 	else if (!strcmp(what, "idle"))
 		printf("a heap of %zu bytes\n", mallinfo2().arena);
 	else

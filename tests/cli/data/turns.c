@@ -118,7 +118,7 @@ static NOINLINE char *make_huge(void)
 static void use_raw_mapping(void)
 {
 	long map = syscall(SYS_mmap, NULL, HUGE + PAGE, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
 
 	syscall(SYS_munmap, use_nothing((char *)map), HUGE + PAGE);
 }
