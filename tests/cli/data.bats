@@ -36,10 +36,9 @@ knows_answers() {
 }
 
 # uses [FILE]: prints "USER MAKER SAMPLES" for the functions of kinds.h that use memory.
-# In a child they may also fault on their own code.
 uses() {
 	histogram -q --format tsv --by sym,alloc "${1:-perf.data}" |
-		awk -F '\t' '$1 ~ /^use_/ && $2 !~ /^lives/ {
+		awk -F '\t' '$1 ~ /^use_/ {
 				sub(/\..*/, "", $1); sub(/ .*/, "", $2); sub(/^\[.*/, "none", $2)
 				n[$1 " " $2] += $3
 			}
