@@ -19,7 +19,7 @@ static SLOW uint64_t learn_stack(const uint64_t *caller, uint8_t *place)
 
 	unwind(&walk, caller);
 	for (unsigned int i = 0; i < walk.depth; i++) {
-		stack = (stack ^ walk.frames[i]) * 0x9e3779b97f4a7c15ULL;
+		stack = mix(stack, walk.frames[i]);
 		stack ^= stack >> 29;
 	}
 	sent = &sent_stacks[stack % ARRAY_SIZE(sent_stacks)];

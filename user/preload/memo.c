@@ -59,11 +59,6 @@ static size_t place_of(uint64_t hash)
 	return hash >> (64 - PLACE_BITS);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	return (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-}
-
 static uint64_t first_hash(const uint64_t *caller)
 {
 	return mix((uintptr_t)caller << 16, caller[1]);

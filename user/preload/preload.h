@@ -47,6 +47,11 @@ static inline void leave(const bool *is_outermost)
 /* Where the stack of an exported function starts: at its saved frame pointer. */
 #define CALLER __builtin_frame_address(0)
 
+static inline uint64_t mix(uint64_t hash, uint64_t word)
+{
+	return (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+}
+
 /* log.c. These keep errno, and do nothing for NULL. */
 void log_allocation(const void *address, size_t size, enum pebs_allocator allocator, void *caller);
 void log_free(const void *address);
