@@ -55,10 +55,11 @@ has_whole_stacks() {
 	((all >= 800 && all - whole <= $1))
 }
 
-# perf's event needs the fixed counter. On another, Linux's own stop at a switch can disarm it.
+# INST_RETIRED.PREC_DIST gets fixed counter 0, which samples at its very overflow. On any other,
+# Linux's own stop at a task switch can disarm the event, with no driver too.
 test_both_get_whole_call_stacks() {
 	local theirs=(taskset -c 0 perf record -q -B --no-bpf-event -o perf.data --call-graph lbr
-		-e r00c0:upp -c 7001 nest)
+		-e r0100:upp -c 7001 nest)
 
 	prepare
 	dump --share -g -e uops:u -c 7001 -- "${theirs[@]}"
