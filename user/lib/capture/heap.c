@@ -56,6 +56,7 @@ static int make_area(struct pebs_heap *heap)
 	area = mmap(NULL, sizeof(*area), PROT_READ | PROT_WRITE, MAP_SHARED, heap->fd, 0);
 	if (area == MAP_FAILED)
 		return pebs_fail_errno("cannot map the buffers for allocations");
+	madvise(area, sizeof(*area), MADV_DONTDUMP);
 	area->magic = PEBS_HEAP_MAGIC;
 	area->pid_namespace = inode_of("/proc/self/ns/pid");
 	area->time_namespace = inode_of("/proc/self/ns/time");
