@@ -127,6 +127,19 @@ uses() {
 	[[ $(uses) == "use_a make_a 100 use_b make_b 100" ]]
 }
 
+@test "sites are right where the kernel's clock is not the time-stamp counter" {
+	local source=/sys/devices/system/clocksource/clocksource0/current_clocksource
+
+	echo hpet >clock
+	unshare --mount mount --bind clock $source || skip "may not hide the clock source"
+	dumper() {
+		unshare --mount sh -ec "mount --bind clock $source; exec dumper \"\$@\"" - "$@"
+	}
+	record -- sh -c "turns blocks; turns threads; cat $source"
+	[[ $(tail -n 1 answers) == hpet ]]
+	[[ $(uses) == "use_a make_a 5100 use_b make_b 5100" ]]
+}
+
 @test "what the allocator touches is in no allocation, calloc too" {
 	record -- turns allocator
 	samples -i perf.data -F addr,alloc,dso | awk '
