@@ -147,7 +147,7 @@ static int see_task(struct pebs_capture *capture, const struct perf_event_header
 		event.kind = PEBS_HEAP_FORK;
 		event.address = side.task.ppid;
 	} else if (side.type == PERF_RECORD_MMAP2) {
-		if (!(side.mmap.prot & PROT_EXEC) || !strcmp(side.name, "//anon"))
+		if (!(side.mmap.prot & PROT_EXEC) || !strcmp(side.name, PEBS_NO_FILE))
 			return 0;
 		event.kind = PEBS_HEAP_CODE;
 		event.address = side.mmap.start;

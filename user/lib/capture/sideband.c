@@ -216,7 +216,7 @@ int pebs_sideband_put_exec(struct pebs_capture *capture, pid_t pid, const char *
 static bool is_unnamed_heap(const struct pebs_side *side)
 {
 	return side->type == PERF_RECORD_MMAP2 && side->mmap.prot == (PROT_READ | PROT_WRITE) &&
-	       side->mmap.start < HEAP_LIMIT && !strcmp(side->name, "//anon") &&
+	       side->mmap.start < HEAP_LIMIT && !strcmp(side->name, PEBS_NO_FILE) &&
 	       side->mmap.start == pebs_proc_heap_start(side->pid);
 }
 

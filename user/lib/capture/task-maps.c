@@ -79,7 +79,7 @@ static int put_map(struct snapshot *snapshot, const struct pebs_thread *task,
 {
 	bool code = map->prot & PROT_EXEC;
 	const struct pebs_elf_id *id = NULL;
-	char name[PATH_MAX] = "//anon";
+	char name[PATH_MAX] = PEBS_NO_FILE;
 	struct pebs_side side = {
 		.type = PERF_RECORD_MMAP2,
 		.misc = PERF_RECORD_MISC_USER | (code ? 0 : PERF_RECORD_MISC_MMAP_DATA),

@@ -9,6 +9,9 @@
 /* The last type whose layout we know. */
 #define PEBS_LAST_SIDE_TYPE PERF_RECORD_AUX_OUTPUT_HW_ID
 
+/* The kernel's name for a mapping of no file. */
+#define PEBS_NO_FILE "//anon"
+
 /* The bytes of the sample_id trailer; 0 without attr.sample_id_all. */
 size_t pebs_trailer_size(const struct perf_event_attr *attr);
 

@@ -91,7 +91,7 @@ static struct pebs_dso_key key_of(const struct pebs_side *side, enum pebs_dso_ki
 
 static bool is_anonymous(const char *path)
 {
-	return !*path || !strcmp(path, "//anon") || starts_with(path, "/dev/zero") ||
+	return !*path || !strcmp(path, PEBS_NO_FILE) || starts_with(path, "/dev/zero") ||
 	       starts_with(path, "/anon_hugepage");
 }
 
