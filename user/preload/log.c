@@ -48,13 +48,17 @@ static APART void log_any_allocation(const void *address, size_t size,
 FAST void log_allocation(const void *address, size_t size, enum pebs_allocator allocator,
 			 void *caller)
 {
-	uint64_t stack =
-		likely(address && ring_is_ready()) ? memo_guess(ring_scratch(), caller) : 0;
+	if (likely(address) && ring_is_ready()) {
+		/* The counter is slow to answer, and the stack is checked meanwhile. */
+		uint64_t time = ring_ticks(), stack = memo_guess(ring_scratch(), caller);
 
-	if (likely(stack))
-		ring_put_ready(PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size, stack);
-	else
-		log_any_allocation(address, size, allocator, caller);
+		if (likely(stack)) {
+			ring_publish(time, PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size,
+				     stack);
+			return;
+		}
+	}
+	log_any_allocation(address, size, allocator, caller);
 }
 
 static APART void log_any_free(const void *address)
@@ -65,10 +69,10 @@ static APART void log_any_free(const void *address)
 
 FAST void log_free(const void *address)
 {
-	if (!address)
+	if (unlikely(!address))
 		return;
 	if (likely(ring_is_ready()))
-		ring_put_ready(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
+		ring_publish(ring_ticks(), PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
 	else
 		log_any_free(address);
 }

@@ -7,15 +7,23 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): two of its arguments are lists in parentheses */
 #define ALLOCATOR(name, parameters, arguments, size)                           \
+	static void *next_##name parameters                                    \
+	{                                                                      \
+		typeof(&name) next = NEXT(name);                               \
+                                                                               \
+		return likely(next) ? next arguments : NULL;                   \
+	}                                                                      \
+                                                                               \
 	EXPORT FAST void *name parameters                                      \
 	{                                                                      \
-		ENTER(is_program);                                             \
-		typeof(&name) next = NEXT(name);                               \
-		void *address = next ? next arguments : NULL;                  \
+		if (likely(!self.is_inside)) {                                 \
+			ENTER(is_program);                                     \
+			void *address = next_##name arguments;                 \
                                                                                \
-		if (likely(is_program))                                        \
 			log_allocation(address, size, PEBS_BY_MALLOC, CALLER); \
-		return address;                                                \
+			return address;                                        \
+		}                                                              \
+		return next_##name arguments;                                  \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -52,15 +60,29 @@ EXPORT void *realloc(void *old, size_t size)
 	return address;
 }
 
-EXPORT FAST void free(void *address)
+static void next_free(void *address)
 {
-	ENTER(is_program);
 	typeof(&free) next = NEXT(free);
 
-	if (likely(is_program))
-		log_free(address);
-	if (next)
+	if (likely(next))
 		next(address);
+}
+
+void our_free(void *address)
+{
+	if (unlikely(self.is_inside)) {
+		next_free(address);
+	} else {
+		ENTER(is_program);
+
+		log_free(address);
+		next_free(address);
+	}
+}
+
+EXPORT FAST void free(void *address)
+{
+	our_free(address);
 }
 
 /*

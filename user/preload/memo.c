@@ -74,8 +74,9 @@ uint64_t memo_guess(struct memo *memo, const uint64_t *caller)
 {
 	const struct entry *entry = &memo->entries[*guess_for(memo, caller)];
 
-	if (unlikely(entry->key != key_of(caller) ||
-		     first_difference(&entry->trail, caller) != SAME))
+	HIDE(entry);
+	if (unlikely(entry->key != key_of(caller)) ||
+	    unlikely(first_difference(&entry->trail, caller) != SAME))
 		return 0;
 	return memo->last_stack = entry->stack;
 }

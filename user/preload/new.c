@@ -47,7 +47,7 @@ static __attribute__((constructor)) void look_for_short_cut(void)
 
 static bool may_cut_short(bool is_aligned)
 {
-	return !is_aligned && __atomic_load_n(&has_short_cut, __ATOMIC_RELAXED);
+	return !is_aligned && likely(__atomic_load_n(&has_short_cut, __ATOMIC_RELAXED));
 }
 
 /* A C program may have loaded its C++ library privately, with a plug-in. */
@@ -77,37 +77,51 @@ static void *plain_new(size_t size, size_t alignment, bool throws)
 	return address;
 }
 
-#define NEW(name, allocator, is_aligned, throws)                                             \
-	EXPORT void *name(size_t size, size_t second, size_t third);                         \
-	FAST void *name(size_t size, size_t second, size_t third)                            \
-	{                                                                                    \
-		ENTER(is_program);                                                           \
-		new_function next = NEXT_BY(find_operator, new_function, #name);             \
-		void *address = may_cut_short(is_aligned) ? NEXT(malloc)(size) : NULL;       \
-                                                                                             \
-		if (unlikely(!address))                                                      \
-			address = next ? next(size, second, third) :                         \
-					 plain_new(size, (is_aligned) ? second : 0, throws); \
-		if (likely(is_program))                                                      \
-			log_allocation(address, size, allocator, CALLER);                    \
-		return address;                                                              \
+#define NEW(name, allocator, is_aligned, throws)                                               \
+	static APART void *next##name(size_t size, size_t second, size_t third)                \
+	{                                                                                      \
+		new_function next = NEXT_BY(find_operator, new_function, #name);               \
+                                                                                               \
+		return next ? next(size, second, third) :                                      \
+			      plain_new(size, (is_aligned) ? second : 0, throws);              \
+	}                                                                                      \
+                                                                                               \
+	EXPORT void *name(size_t size, size_t second, size_t third);                           \
+	FAST void *name(size_t size, size_t second, size_t third)                              \
+	{                                                                                      \
+		if (likely(!self.is_inside)) {                                                 \
+			ENTER(is_program);                                                     \
+			void *address = may_cut_short(is_aligned) ? NEXT(malloc)(size) : NULL; \
+                                                                                               \
+			if (unlikely(!address))                                                \
+				address = next##name(size, second, third);                     \
+			log_allocation(address, size, allocator, CALLER);                      \
+			return address;                                                        \
+		}                                                                              \
+		return next##name(size, second, third);                                        \
 	}
 
 #define DELETE(name, is_aligned)                                                       \
-	EXPORT void name(void *address, size_t second, size_t third);                  \
-	FAST void name(void *address, size_t second, size_t third)                     \
+	static APART void any##name(void *address, size_t second, size_t third)        \
 	{                                                                              \
 		ENTER(is_program);                                                     \
 		delete_function next = NEXT_BY(find_operator, delete_function, #name); \
                                                                                        \
-		if (likely(is_program))                                                \
+		if (is_program)                                                        \
 			log_free(address);                                             \
-		if (likely(may_cut_short(is_aligned)))                                 \
-			NEXT(free)(address);                                           \
-		else if (next)                                                         \
+		if (next)                                                              \
 			next(address, second, third);                                  \
 		else                                                                   \
 			free(address);                                                 \
+	}                                                                              \
+                                                                                       \
+	EXPORT void name(void *address, size_t second, size_t third);                  \
+	FAST void name(void *address, size_t second, size_t third)                     \
+	{                                                                              \
+		if (may_cut_short(is_aligned))                                         \
+			our_free(address);                                             \
+		else                                                                   \
+			any##name(address, second, third);                             \
 	}
 
 /* @new and @delete are how the mangled names of either the plain or the array forms start. */

@@ -17,11 +17,15 @@
 /* For the other way round a fast path, which some programs always take. */
 #define APART __attribute__((noinline, flatten))
 
+/* Keeps a pointer in a register, where gcc would work it out again for each use. */
+#define HIDE(pointer) asm("" : "+r"(pointer))
+
 /* One struct, as each variable of a thread takes a register to reach. */
 struct thread {
 	struct pebs_heap_ring *ring;
-	uint64_t room_until; /* the head at which the ring was full when last looked at */
-	uint32_t pid;	     /* in which it took the ring */
+	uint64_t room_until;  /* the head at which the ring was full when last looked at */
+	uint64_t ready_until; /* the same, or 0 if the clock is not the time-stamp counter */
+	uint32_t pid;	      /* in which it took the ring */
 	bool is_in_gap;
 	bool is_inside; /* the allocator, whose calls to itself are not the program's */
 };
@@ -41,7 +45,10 @@ static inline void leave(const bool *is_outermost)
 	self.is_inside = !*is_outermost;
 }
 
-/* Declares @name, which is true in a call by the program. An exception also ends the scope. */
+/*
+ * Declares @name, which is true in a call by the program. An exception also ends the scope.
+ * The busiest functions look at is_inside first, and then need no register to remember it.
+ */
 #define ENTER(name) const bool name __attribute__((cleanup(leave), unused)) = enter()
 
 /* Where the stack of an exported function starts: at its saved frame pointer. */
@@ -51,6 +58,9 @@ static inline uint64_t mix(uint64_t hash, uint64_t word)
 {
 	return (hash ^ word) * 0x9e3779b97f4a7c15ULL;
 }
+
+/* malloc.c: free(), by a name that nothing can replace, so that it can be inlined. */
+void our_free(void *address);
 
 /* log.c. These keep errno, and do nothing for NULL. */
 void log_allocation(const void *address, size_t size, enum pebs_allocator allocator, void *caller);
@@ -63,8 +73,10 @@ bool ring_is_wanted(void);
 bool ring_is_ready(void);
 /* Dates an event and hands it to the capture; false if it was lost. */
 bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack);
-/* The same for a ring that is ready. It calls no function. */
-void ring_put_ready(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack);
+/* The same in two steps, for a ring that is ready. They call no function. */
+uint64_t ring_ticks(void);
+void ring_publish(uint64_t time, enum pebs_heap_change change, uint64_t address, uint64_t size,
+		  uint64_t stack);
 void *ring_scratch(void);
 
 /* unwind.c. A frame takes a return address to find, and at most a frame pointer too. */

@@ -151,7 +151,7 @@ bool ring_is_wanted(void)
 
 bool ring_is_ready(void)
 {
-	return self.pid == *our_pid && self.ring->head < self.room_until && counts_ticks;
+	return likely(self.pid == *our_pid) && likely(self.ring->head < self.ready_until);
 }
 
 void *ring_scratch(void)
@@ -159,13 +159,14 @@ void *ring_scratch(void)
 	return self.ring->scratch;
 }
 
-static void publish(uint64_t time, enum pebs_heap_change change, uint64_t address, uint64_t size,
-		    uint64_t stack)
+void ring_publish(uint64_t time, enum pebs_heap_change change, uint64_t address, uint64_t size,
+		  uint64_t stack)
 {
 	struct pebs_heap_ring *ring = self.ring;
 	uint64_t head = ring->head;
 	union pebs_heap_pair *first = &ring->pairs[head++ % PEBS_HEAP_PAIRS];
 
+	HIDE(first);
 	*first = (union pebs_heap_pair){ .what = pebs_heap_what(change, address), time };
 	if (change != PEBS_HEAP_FREE)
 		ring->pairs[head++ % PEBS_HEAP_PAIRS] =
@@ -180,9 +181,14 @@ static void publish(uint64_t time, enum pebs_heap_change change, uint64_t addres
  * No fence holds the counter's reading back, as it would also wait for the program's cache misses.
  * Taking a sample discards the instructions after it, so none of them gets an earlier time.
  */
+uint64_t ring_ticks(void)
+{
+	return __rdtsc();
+}
+
 static uint64_t now(void)
 {
-	return counts_ticks ? __rdtsc() : pebs_time_ns(CLOCK_MONOTONIC_RAW);
+	return counts_ticks ? ring_ticks() : pebs_time_ns(CLOCK_MONOTONIC_RAW);
 }
 
 static bool has_room(void)
@@ -190,6 +196,7 @@ static bool has_room(void)
 	/* Pairs with the store in pebs_calls_take(): it has read what we overwrite. */
 	self.room_until =
 		__atomic_load_n(&self.ring->tail, __ATOMIC_ACQUIRE) + PEBS_HEAP_PAIRS - SPARE_PAIRS;
+	self.ready_until = counts_ticks ? self.room_until : 0;
 	return self.ring->head < self.room_until;
 }
 
@@ -200,7 +207,7 @@ static SLOW bool make_room(void)
 
 	errno = saved_errno;
 	if (is_lost != self.is_in_gap)
-		publish(now(), is_lost ? PEBS_HEAP_GAP_BEGINS : PEBS_HEAP_GAP_ENDS, 0, 0, 0);
+		ring_publish(now(), is_lost ? PEBS_HEAP_GAP_BEGINS : PEBS_HEAP_GAP_ENDS, 0, 0, 0);
 	self.is_in_gap = is_lost;
 	if (is_lost)
 		__atomic_add_fetch(&area->lost, 1, __ATOMIC_RELAXED);
@@ -215,11 +222,6 @@ bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uin
 {
 	if (unlikely(self.ring->head >= self.room_until) && !make_room())
 		return false;
-	publish(now(), change, address, size, stack);
+	ring_publish(now(), change, address, size, stack);
 	return true;
-}
-
-void ring_put_ready(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack)
-{
-	publish(__rdtsc(), change, address, size, stack);
 }

@@ -14,7 +14,7 @@ static void append(struct pebs_call_queue *queue, const union pebs_heap_pair *pa
 int pebs_calls_take(struct pebs_calls *calls, size_t index, struct pebs_heap_ring *ring,
 		    uint32_t pid)
 {
-	/* Pairs with the store in the library's publish(). */
+	/* Pairs with the store in the library's ring_publish(). */
 	uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE), tail = ring->tail;
 	size_t count = head - tail, start = tail % PEBS_HEAP_PAIRS;
 	size_t straight = MIN(count, PEBS_HEAP_PAIRS - start);
