@@ -66,8 +66,8 @@ static void test_mappings_replace_and_cut_each_other(void **state __attribute__(
 
 	for (uint64_t time = 1; time < 2000; time++) {
 		size_t count = 1 + random_below(100), at = random_below(UNITS - count);
-		struct pebs_block block = { BASE + at * PAGE_BYTES, count * PAGE_BYTES,
-					    PEBS_BY_MMAP, .time = time };
+		struct pebs_block block = { BASE + at * PAGE_BYTES, PEBS_BY_MMAP,
+					    count * PAGE_BYTES, .time = time };
 		bool maps = random_below(3);
 
 		assert_ok(maps ? pebs_blocks_add(&model.blocks, &block) :
@@ -80,17 +80,72 @@ static void test_mappings_replace_and_cut_each_other(void **state __attribute__(
 	pebs_blocks_clear(&model.blocks);
 }
 
+static void add(struct pebs_blocks *blocks, uint64_t start, uint64_t size, unsigned int ring,
+		uint64_t time)
+{
+	const struct pebs_block block = {
+		.start = start, .size = size, .ring = ring, .time = time
+	};
+
+	assert_ok(pebs_blocks_add(blocks, &block));
+}
+
 static void test_a_free_that_seems_late_leaves_no_old_block(void **state __attribute__((unused)))
+{
+	for (uint64_t old_size = 16; old_size < BIT(24); old_size *= 16)
+		for (uint64_t size = 16; size < BIT(24); size *= 16) {
+			struct pebs_blocks blocks = { 0 };
+			const struct pebs_block *left;
+
+			add(&blocks, BASE, old_size, 0, 1);
+			add(&blocks, BASE, size, 1, 2);
+			assert_ok(pebs_blocks_free(&blocks, BASE, 0));
+			left = pebs_blocks_find(&blocks, BASE);
+			assert_true(!left || left->time == 2);
+			pebs_blocks_clear(&blocks);
+		}
+}
+
+static void test_a_block_hides_those_that_were_freed_unseen(void **state __attribute__((unused)))
 {
 	struct pebs_blocks blocks = { 0 };
 
-	for (uint64_t i = 0; i < UNITS; i++)
-		assert_ok(pebs_blocks_add(&blocks,
-					  &(struct pebs_block){ BASE + i * 16, 16, .time = i }));
-	assert_ok(pebs_blocks_add(&blocks,
-				  &(struct pebs_block){ BASE, 16, .ring = 1, .time = UNITS }));
-	assert_ok(pebs_blocks_free(&blocks, BASE, 0));
-	assert_null(pebs_blocks_find(&blocks, BASE));
+	add(&blocks, BASE + 64, 16, 0, 1);
+	add(&blocks, BASE, 256, 0, 2);
+	for (uint64_t i = 1; i < UNITS; i++)
+		add(&blocks, BASE + i * 256, 256, 0, 2 + i);
+	for (uint64_t i = 0; i < 256; i++)
+		assert_int_equal(pebs_blocks_find(&blocks, BASE + i)->time, 2);
+	pebs_blocks_clear(&blocks);
+}
+
+static void test_blocks_may_lie_eight_bytes_apart(void **state __attribute__((unused)))
+{
+	struct pebs_blocks blocks = { 0 };
+
+	for (uint64_t i = 0; i < 2 * UNITS; i++)
+		add(&blocks, BASE + i % UNITS * 8, 8, 0, i);
+	for (uint64_t i = 0; i < UNITS; i += 2)
+		assert_ok(pebs_blocks_free(&blocks, BASE + i * 8, 0));
+	for (uint64_t i = 0; i < UNITS; i++) {
+		const struct pebs_block *block = pebs_blocks_find(&blocks, BASE + i * 8 + 7);
+
+		assert_int_equal(block ? block->time : 0, i % 2 ? UNITS + i : 0);
+	}
+	pebs_blocks_clear(&blocks);
+}
+
+static void test_a_heap_that_moves_on_leaves_few_cells(void **state __attribute__((unused)))
+{
+	struct pebs_blocks blocks = { 0 };
+
+	add(&blocks, BASE, 16, 0, 1);
+	for (uint64_t i = 1; i < 100000; i++) {
+		add(&blocks, BASE + i * PAGE_BYTES, 16, 0, 1 + i);
+		assert_ok(pebs_blocks_free(&blocks, BASE + i * PAGE_BYTES, 0));
+		assert_in_range(blocks.levels[0].cells.count, 1, 100);
+	}
+	assert_non_null(pebs_blocks_find(&blocks, BASE));
 	pebs_blocks_clear(&blocks);
 }
 
@@ -99,6 +154,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		recording_test(test_blocks_of_every_size_in_parent_and_child),
 		recording_test(test_a_free_that_seems_late_leaves_no_old_block),
+		recording_test(test_a_block_hides_those_that_were_freed_unseen),
+		recording_test(test_blocks_may_lie_eight_bytes_apart),
+		recording_test(test_a_heap_that_moves_on_leaves_few_cells),
 		recording_test(test_mappings_replace_and_cut_each_other),
 	};
 

@@ -3,7 +3,8 @@
  * Each level cuts the address space into cells, 64 times as large as those of the level before.
  * A block is listed in the cell where it starts, at the first level whose cells are no smaller
  * than it. So a cell has few blocks, and an address can only be in those of its own cell and the
- * one before. Allocating and freeing, which far outnumber samples, mostly touch one cell.
+ * one before. Allocating and freeing, which far outnumber samples, mostly touch one cell, and
+ * need no search in it.
  */
 #include <stdlib.h>
 
@@ -15,11 +16,16 @@
 #define FIRST_SHIFT    11
 #define LEVEL_SHIFT    6
 #define FIRST_CAPACITY 2
+#define SPARE_CELLS    64
+/* A slot has room for the start of one block: 8 bytes at the first level. */
+#define SLOT_BITS 8
+#define SLOTS	  (1 << SLOT_BITS)
 
 struct cell {
 	uint32_t users; /* processes */
-	uint32_t count, capacity;
-	struct pebs_block at[]; /* sorted */
+	uint16_t count, capacity;
+	uint8_t index[SLOTS]; /* of the block that starts in each slot; any, if there is none */
+	struct pebs_block at[];
 };
 
 static unsigned int shift_of(unsigned int level)
@@ -27,17 +33,27 @@ static unsigned int shift_of(unsigned int level)
 	return FIRST_SHIFT + level * LEVEL_SHIFT;
 }
 
-/* How many of the blocks start at or before @address. */
-static size_t count_up_to(const struct pebs_block *at, size_t count, uint64_t address)
+static uint64_t hash_of(uint64_t address, unsigned int level)
 {
-	size_t low = 0;
+	return pebs_hash_number(address >> shift_of(level));
+}
 
-	if (!count || at[count - 1].start <= address)
-		return count;
-	/* In this form it needs no branch that depends on the addresses. */
-	for (; count > 1; count -= count / 2)
-		low += at[low + count / 2].start <= address ? count / 2 : 0;
-	return low + (at[low].start <= address);
+static unsigned int slot_of(uint64_t address, unsigned int level)
+{
+	return (address >> (shift_of(level) - SLOT_BITS)) % SLOTS;
+}
+
+static inline struct cell *find_cell(const struct pebs_blocks *blocks, unsigned int level,
+				     uint64_t address)
+{
+	return pebs_hash_find(&blocks->levels[level].cells, hash_of(address, level), NULL, NULL);
+}
+
+static bool is_taken(const struct cell *cell, unsigned int level, unsigned int slot)
+{
+	unsigned int index = cell->index[slot];
+
+	return index < cell->count && slot_of(cell->at[index].start, level) == slot;
 }
 
 static void release_cell(void *item)
@@ -48,128 +64,136 @@ static void release_cell(void *item)
 		free(cell);
 }
 
-/* Gives a cell that no other process shares, with room for @count blocks. @old may be NULL. */
-static struct cell *own_cell(struct pebs_hash *cells, uint64_t hash, struct cell *old, size_t count)
+static void drop_cell(struct pebs_hash *cells, uint64_t hash, struct cell *cell)
 {
-	size_t capacity = MAX(count + count / 2, FIRST_CAPACITY);
-	struct cell *cell;
+	pebs_hash_remove(cells, hash, cell);
+	release_cell(cell);
+}
 
-	if (likely(old && old->users == 1 && old->capacity >= count))
-		return old;
-	cell = malloc(sizeof(*cell) + capacity * sizeof(cell->at[0]));
-	if (!cell || pebs_hash_add(cells, hash, cell)) {
+/* An empty cell is likely to be used again, so it stays until many others have been needed. */
+static void count_new_cell(struct pebs_block_level *level)
+{
+	struct pebs_hash *cells = &level->cells;
+
+	if (++level->new_cells < MAX(cells->size / 4, SPARE_CELLS))
+		return;
+	level->new_cells = 0;
+	for (size_t i = 0; i < cells->size;) {
+		struct cell *cell = cells->slots[i].item;
+
+		/* Another may take the place of one that is dropped. */
+		if (cell && !cell->count)
+			drop_cell(cells, cells->slots[i].hash, cell);
+		else
+			i++;
+	}
+}
+
+/* Replaces @old, which may be NULL, by a cell that has room and that no other process shares. */
+static struct cell *renew_cell(struct pebs_block_level *level, uint64_t hash, struct cell *old)
+{
+	static const struct cell empty;
+	const struct cell *from = old ?: &empty;
+	size_t capacity = from->count + from->count / 2 + FIRST_CAPACITY;
+	struct cell *cell = malloc(sizeof(*cell) + capacity * sizeof(cell->at[0]));
+
+	if (!old)
+		count_new_cell(level);
+	if (!cell || pebs_hash_add(&level->cells, hash, cell)) {
 		free(cell);
 		return NULL;
 	}
-	*cell = (struct cell){ 1, old ? old->count : 0, capacity };
-	if (old) {
-		memcpy(cell->at, old->at, old->count * sizeof(old->at[0]));
-		pebs_hash_remove(cells, hash, old);
-		release_cell(old);
-	}
+	memcpy(cell, from, sizeof(*cell) + from->count * sizeof(cell->at[0]));
+	cell->users = 1;
+	cell->capacity = capacity;
+	if (old)
+		drop_cell(&level->cells, hash, old);
 	return cell;
-}
-
-static void insert(struct pebs_block *at, size_t count, size_t index,
-		   const struct pebs_block *block)
-{
-	memmove(&at[index + 1], &at[index], (count - index) * sizeof(*at));
-	at[index] = *block;
-}
-
-static int add_mapping(struct pebs_blocks *blocks, const struct pebs_block *block)
-{
-	size_t count = blocks->mappings.count;
-
-	if (!pebs_array_add(&blocks->mappings))
-		return -ENOMEM;
-	insert(blocks->mappings.at, count, count_up_to(blocks->mappings.at, count, block->start),
-	       block);
-	return 0;
 }
 
 static int add_to_cell(struct pebs_blocks *blocks, const struct pebs_block *block)
 {
-	unsigned int level = 0;
+	unsigned int level = 0, slot;
 	struct cell *cell;
-	uint64_t hash;
-	size_t index;
 
 	while (level < PEBS_BLOCK_LEVELS - 1 && block->size > BIT(shift_of(level)))
 		level++;
-	hash = pebs_hash_number(block->start >> shift_of(level));
-	cell = pebs_hash_find(&blocks->levels[level], hash, NULL, NULL);
-	cell = own_cell(&blocks->levels[level], hash, cell, cell ? cell->count + 1 : 1);
+	cell = find_cell(blocks, level, block->start);
+	if (unlikely(!cell || cell->users > 1 || cell->count == cell->capacity))
+		cell = renew_cell(&blocks->levels[level], hash_of(block->start, level), cell);
 	if (!cell)
 		return pebs_no_memory();
-	index = count_up_to(cell->at, cell->count, block->start);
-	if (index && cell->at[index - 1].start == block->start)
-		cell->at[index - 1] = *block;
-	else
-		insert(cell->at, cell->count++, index, block);
+	slot = slot_of(block->start, level);
+	if (!is_taken(cell, level, slot))
+		cell->index[slot] = cell->count++;
+	cell->at[cell->index[slot]] = *block;
 	return 0;
 }
 
-static int take_from_cell(struct pebs_blocks *blocks, uint64_t start)
+/* Across threads a free can seem to come just after the next allocation. Then both blocks go. */
+int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start, unsigned int ring)
 {
 	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++) {
-		uint64_t hash = pebs_hash_number(start >> shift_of(level));
-		struct pebs_hash *cells = &blocks->levels[level];
-		struct cell *cell = pebs_hash_find(cells, hash, NULL, NULL);
-		size_t next = cell ? count_up_to(cell->at, cell->count, start) : 0;
+		struct cell *cell = find_cell(blocks, level, start);
+		unsigned int index = cell ? cell->index[slot_of(start, level)] : 0;
+		bool is_own;
 
-		if (!next || cell->at[next - 1].start != start)
+		if (!cell || index >= cell->count || cell->at[index].start != start)
 			continue;
-		if (cell->count == 1) {
-			pebs_hash_remove(cells, hash, cell);
-			release_cell(cell);
-			return 0;
-		}
-		cell = own_cell(cells, hash, cell, cell->count);
+		is_own = cell->at[index].ring == ring;
+		if (unlikely(cell->users > 1))
+			cell = renew_cell(&blocks->levels[level], hash_of(start, level), cell);
 		if (!cell)
 			return pebs_no_memory();
-		memmove(&cell->at[next - 1], &cell->at[next],
-			(cell->count-- - next) * sizeof(cell->at[0]));
-		return 0;
+		cell->at[index] = cell->at[--cell->count];
+		cell->index[slot_of(cell->at[index].start, level)] = index;
+		if (is_own)
+			break;
 	}
 	return 0;
 }
 
-static struct pebs_block *young_place(struct pebs_blocks *blocks, uint64_t start)
+/* How many of the mappings start at or before @address. */
+static size_t count_up_to(const struct pebs_blocks *blocks, uint64_t address)
 {
-	return &blocks->young[start * 0x9e3779b97f4a7c15ULL >> (64 - PEBS_YOUNG_BITS)];
+	size_t low = 0, high = blocks->mappings.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (blocks->mappings.at[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static int add_mapping(struct pebs_blocks *blocks, const struct pebs_block *block)
+{
+	size_t index = count_up_to(blocks, block->start), after = blocks->mappings.count - index;
+	struct pebs_block *place;
+
+	if (!pebs_array_add(&blocks->mappings))
+		return -ENOMEM;
+	place = &blocks->mappings.at[index];
+	memmove(place + 1, place, after * sizeof(*place));
+	*place = *block;
+	return 0;
 }
 
 int pebs_blocks_add(struct pebs_blocks *blocks, const struct pebs_block *block)
 {
-	struct pebs_block *place = young_place(blocks, block->start);
-	int err = 0;
-
-	if (unlikely(block->allocator == PEBS_BY_MMAP))
-		return pebs_blocks_unmap(blocks, block->start, block->size) ?:
-			       add_mapping(blocks, block);
-	if (place->size && place->start != block->start)
-		err = add_to_cell(blocks, place);
-	*place = *block;
-	return err;
-}
-
-int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start, unsigned int ring)
-{
-	struct pebs_block *place = young_place(blocks, start);
-
-	if (place->start != start || !place->size)
-		return take_from_cell(blocks, start);
-	place->size = 0;
-	/* Across threads a free can seem to come just after the next allocation. Then both go. */
-	return place->ring == ring ? 0 : take_from_cell(blocks, start);
+	if (likely(block->allocator != PEBS_BY_MMAP))
+		return add_to_cell(blocks, block);
+	return pebs_blocks_unmap(blocks, block->start, block->size) ?: add_mapping(blocks, block);
 }
 
 int pebs_blocks_unmap(struct pebs_blocks *blocks, uint64_t start, uint64_t size)
 {
 	uint64_t end = start + ALIGN_UP(size, PAGE_BYTES);
 	struct pebs_block *at = blocks->mappings.at, rest;
-	size_t last = end > start ? count_up_to(at, blocks->mappings.count, end - 1) : 0;
+	size_t last = end > start ? count_up_to(blocks, end - 1) : 0;
 	size_t first = last;
 
 	if (!last || at[last - 1].start + at[last - 1].size <= start)
@@ -190,47 +214,43 @@ int pebs_blocks_unmap(struct pebs_blocks *blocks, uint64_t start, uint64_t size)
 }
 
 /* Blocks overlap where a program carves its own, or frees by a way that is not followed. */
-static const struct pebs_block *newer(const struct pebs_block *best, const struct pebs_block *at,
-				      size_t count, uint64_t address)
+static const struct pebs_block *newest(const struct pebs_block *best, const struct pebs_block *at,
+				       size_t count, uint64_t address)
 {
-	size_t next = count_up_to(at, count, address);
-
-	if (!next || address - at[next - 1].start >= at[next - 1].size)
-		return best;
-	return best && best->time > at[next - 1].time ? best : &at[next - 1];
+	for (size_t i = 0; i < count; i++)
+		if (unlikely(address - at[i].start < at[i].size) &&
+		    (!best || best->time <= at[i].time))
+			best = &at[i];
+	return best;
 }
 
 const struct pebs_block *pebs_blocks_find(const struct pebs_blocks *blocks, uint64_t address)
 {
+	size_t next = count_up_to(blocks, address);
 	const struct pebs_block *best =
-		newer(NULL, blocks->mappings.at, blocks->mappings.count, address);
+		next ? newest(NULL, &blocks->mappings.at[next - 1], 1, address) : NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(blocks->young); i++)
-		if (address - blocks->young[i].start < blocks->young[i].size)
-			best = newer(best, &blocks->young[i], 1, address);
 	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++)
 		for (uint64_t back = 0; back < 2; back++) {
-			uint64_t hash = pebs_hash_number((address >> shift_of(level)) - back);
 			const struct cell *cell =
-				pebs_hash_find(&blocks->levels[level], hash, NULL, NULL);
+				find_cell(blocks, level, address - (back << shift_of(level)));
 
 			if (cell)
-				best = newer(best, cell->at, cell->count, address);
+				best = newest(best, cell->at, cell->count, address);
 		}
 	return best;
 }
 
 int pebs_blocks_copy(struct pebs_blocks *to, const struct pebs_blocks *from)
 {
-	memcpy(to->young, from->young, sizeof(to->young));
 	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++)
-		for (size_t i = 0; i < from->levels[level].size; i++) {
-			const struct pebs_hash_slot *slot = &from->levels[level].slots[i];
+		for (size_t i = 0; i < from->levels[level].cells.size; i++) {
+			const struct pebs_hash_slot *slot = &from->levels[level].cells.slots[i];
 			struct cell *cell = slot->item;
 
 			if (!cell)
 				continue;
-			if (pebs_hash_add(&to->levels[level], slot->hash, cell))
+			if (pebs_hash_add(&to->levels[level].cells, slot->hash, cell))
 				return -ENOMEM;
 			cell->users++;
 		}
@@ -243,7 +263,7 @@ int pebs_blocks_copy(struct pebs_blocks *to, const struct pebs_blocks *from)
 void pebs_blocks_clear(struct pebs_blocks *blocks)
 {
 	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++)
-		pebs_hash_clear(&blocks->levels[level], release_cell);
+		pebs_hash_clear(&blocks->levels[level].cells, release_cell);
 	free(blocks->mappings.at);
 	memset(blocks, 0, sizeof(*blocks));
 }

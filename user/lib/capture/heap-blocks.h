@@ -7,21 +7,24 @@
 #include "base/hash.h"
 
 #define PEBS_BLOCK_LEVELS 7
-#define PEBS_YOUNG_BITS	  6
 
 struct pebs_block {
 	uint64_t start;
-	uint64_t size : 48, allocator : 4; /* enum pebs_allocator */
-	uint64_t ring : 12;		   /* of the thread that allocated it */
+	uint64_t allocator : 4; /* enum pebs_allocator */
+	uint64_t size : 48;
+	uint64_t ring : 12; /* of the thread that allocated it */
 	uint64_t stack;
 	uint64_t time; /* of its allocation */
 };
 
+struct pebs_block_level {
+	struct pebs_hash cells;
+	size_t new_cells; /* since the empty ones were last dropped */
+};
+
 /* Starts out zeroed. */
 struct pebs_blocks {
-	/* Most blocks are freed before another takes their place here. A free place has no size. */
-	struct pebs_block young[1 << PEBS_YOUNG_BITS];
-	struct pebs_hash levels[PEBS_BLOCK_LEVELS];
+	struct pebs_block_level levels[PEBS_BLOCK_LEVELS];
 	PEBS_ARRAY(struct pebs_block) mappings; /* sorted; unlike the rest, they can be cut */
 };
 

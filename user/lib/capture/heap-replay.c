@@ -141,8 +141,12 @@ static int play_sample(struct pebs_replay *replay, const struct pebs_heap_event 
 static int play_code(struct pebs_replay *replay, const struct pebs_heap_event *event)
 {
 	struct pebs_heap_process *process = find_process(replay, event->pid);
-	const struct pebs_block code = { event->address, event->size, PEBS_BY_MMAP,
-					 .time = event->time };
+	const struct pebs_block code = {
+		.start = event->address,
+		.allocator = PEBS_BY_MMAP,
+		.size = event->size,
+		.time = event->time,
+	};
 
 	/* What comes before the first allocation can replace no frame. */
 	if (!process)
@@ -180,8 +184,14 @@ static int play_call(struct pebs_replay *replay, struct pebs_heap_process *proce
 	if (change == PEBS_HEAP_FREE)
 		return pebs_blocks_free(&process->blocks, address, ring);
 	if (likely(change >= PEBS_HEAP_ALLOCATE)) {
-		struct pebs_block block = { address, event[1].size,  change - PEBS_HEAP_ALLOCATE,
-					    ring,    event[1].stack, queue->time };
+		struct pebs_block block = {
+			.start = address,
+			.allocator = change - PEBS_HEAP_ALLOCATE,
+			.size = event[1].size,
+			.ring = ring,
+			.stack = event[1].stack,
+			.time = queue->time,
+		};
 
 		replay->allocations++;
 		return process->gaps || !block.size ? 0 : pebs_blocks_add(&process->blocks, &block);
