@@ -54,20 +54,13 @@ static size_t first_difference(const struct trail *trail, const uint64_t *caller
 	return SAME;
 }
 
-static size_t place_of(uint64_t hash)
-{
-	return hash >> (64 - PLACE_BITS);
-}
-
-static uint64_t first_hash(const uint64_t *caller)
-{
-	return mix((uintptr_t)caller << 16, caller[1]);
-}
-
-/* Programs repeat themselves, so the last stack and the start of this one mostly tell the rest. */
+/*
+ * Programs repeat themselves, so the last stack and the start of this one mostly tell the rest.
+ * All else waits for this index, and their low bits vary enough without a multiplication.
+ */
 static uint8_t *guess_for(struct memo *memo, const uint64_t *caller)
 {
-	return &memo->guesses[place_of(first_hash(caller) + memo->last_stack)];
+	return &memo->guesses[(memo->last_stack + (uintptr_t)caller + caller[1]) % BIT(PLACE_BITS)];
 }
 
 uint64_t memo_guess(struct memo *memo, const uint64_t *caller)
@@ -84,13 +77,13 @@ uint64_t memo_guess(struct memo *memo, const uint64_t *caller)
 /* Of two stacks that start alike, the second is placed by the word in which it first differs. */
 uint64_t memo_find(struct memo *memo, const uint64_t *caller, uint8_t **place)
 {
-	uint64_t key = key_of(caller), hash = first_hash(caller);
+	uint64_t key = key_of(caller), hash = mix((uintptr_t)caller << 16, caller[1]);
 
 	for (int probe = 0; probe < MAX_PROBES; probe++) {
 		const struct entry *entry;
 		size_t offset;
 
-		*place = &memo->places[place_of(hash)];
+		*place = &memo->places[hash >> (64 - PLACE_BITS)];
 		entry = &memo->entries[**place];
 		if (entry->key != key)
 			break;
