@@ -66,8 +66,10 @@ static void test_mappings_replace_and_cut_each_other(void **state __attribute__(
 
 	for (uint64_t time = 1; time < 2000; time++) {
 		size_t count = 1 + random_below(100), at = random_below(UNITS - count);
-		struct pebs_block block = { BASE + at * PAGE_BYTES, PEBS_BY_MMAP,
-					    count * PAGE_BYTES, .time = time };
+		struct pebs_block block = { .start = BASE + at * PAGE_BYTES,
+					    .allocator = PEBS_BY_MMAP,
+					    .size = count * PAGE_BYTES,
+					    .time = time };
 		bool maps = random_below(3);
 
 		assert_ok(maps ? pebs_blocks_add(&model.blocks, &block) :
@@ -95,13 +97,11 @@ static void test_a_free_that_seems_late_leaves_no_old_block(void **state __attri
 	for (uint64_t old_size = 16; old_size < BIT(24); old_size *= 16)
 		for (uint64_t size = 16; size < BIT(24); size *= 16) {
 			struct pebs_blocks blocks = { 0 };
-			const struct pebs_block *left;
 
 			add(&blocks, BASE, old_size, 0, 1);
 			add(&blocks, BASE, size, 1, 2);
 			assert_ok(pebs_blocks_free(&blocks, BASE, 0));
-			left = pebs_blocks_find(&blocks, BASE);
-			assert_true(!left || left->time == 2);
+			assert_null(pebs_blocks_find(&blocks, BASE));
 			pebs_blocks_clear(&blocks);
 		}
 }
@@ -117,6 +117,22 @@ static void test_a_block_hides_those_that_were_freed_unseen(void **state __attri
 	for (uint64_t i = 0; i < 256; i++)
 		assert_int_equal(pebs_blocks_find(&blocks, BASE + i)->time, 2);
 	pebs_blocks_clear(&blocks);
+}
+
+static void test_a_free_takes_the_newest_block_at_its_address(void **state __attribute__((unused)))
+{
+	for (uint64_t old_size = 16; old_size < BIT(24); old_size *= 16)
+		for (uint64_t size = 16; size < BIT(24); size *= 16) {
+			struct pebs_blocks blocks = { 0 };
+			const struct pebs_block *left;
+
+			add(&blocks, BASE, old_size, 0, 1);
+			add(&blocks, BASE, size, 0, 2);
+			assert_ok(pebs_blocks_free(&blocks, BASE, 0));
+			left = pebs_blocks_find(&blocks, BASE);
+			assert_int_not_equal(left ? left->time : 0, 2);
+			pebs_blocks_clear(&blocks);
+		}
 }
 
 static void test_blocks_may_lie_eight_bytes_apart(void **state __attribute__((unused)))
@@ -143,10 +159,27 @@ static void test_a_heap_that_moves_on_leaves_few_cells(void **state __attribute_
 	for (uint64_t i = 1; i < 100000; i++) {
 		add(&blocks, BASE + i * PAGE_BYTES, 16, 0, 1 + i);
 		assert_ok(pebs_blocks_free(&blocks, BASE + i * PAGE_BYTES, 0));
-		assert_in_range(blocks.levels[0].cells.count, 1, 100);
+		assert_in_range(blocks.levels[0].cells.count, 1, 200);
 	}
 	assert_non_null(pebs_blocks_find(&blocks, BASE));
 	pebs_blocks_clear(&blocks);
+}
+
+static void test_a_heap_that_shrinks_leaves_few_cells(void **state __attribute__((unused)))
+{
+	struct pebs_blocks blocks = { 0 }, child = { 0 };
+
+	for (uint64_t i = 0; i < 100000; i++)
+		add(&blocks, BASE + i * PAGE_BYTES, 16, 0, 1 + i);
+	for (uint64_t i = 1; i < 100000; i++)
+		assert_ok(pebs_blocks_free(&blocks, BASE + i * PAGE_BYTES, 0));
+	assert_in_range(blocks.levels[0].cells.count, 1, 200);
+	assert_in_range(blocks.levels[0].cells.size, 1, 1024);
+	assert_ok(pebs_blocks_copy(&child, &blocks));
+	pebs_blocks_clear(&blocks);
+	assert_int_equal(child.levels[0].cells.count, 1);
+	assert_non_null(pebs_blocks_find(&child, BASE));
+	pebs_blocks_clear(&child);
 }
 
 int main(void)
@@ -155,8 +188,10 @@ int main(void)
 		recording_test(test_blocks_of_every_size_in_parent_and_child),
 		recording_test(test_a_free_that_seems_late_leaves_no_old_block),
 		recording_test(test_a_block_hides_those_that_were_freed_unseen),
+		recording_test(test_a_free_takes_the_newest_block_at_its_address),
 		recording_test(test_blocks_may_lie_eight_bytes_apart),
 		recording_test(test_a_heap_that_moves_on_leaves_few_cells),
+		recording_test(test_a_heap_that_shrinks_leaves_few_cells),
 		recording_test(test_mappings_replace_and_cut_each_other),
 	};
 

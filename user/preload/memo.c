@@ -56,7 +56,7 @@ static size_t first_difference(const struct trail *trail, const uint64_t *caller
 
 /*
  * Programs repeat themselves, so the last stack and the start of this one mostly tell the rest.
- * All else waits for this index, and their low bits vary enough without a multiplication.
+ * All else waits for this index, so it is a plain sum and no hash.
  */
 static uint8_t *guess_for(struct memo *memo, const uint64_t *caller)
 {

@@ -14,7 +14,7 @@
 /* What runs for each call has all its helpers inlined, but for those that seldom run. */
 #define FAST __attribute__((flatten))
 #define SLOW __attribute__((noinline, cold))
-/* For the other way round a fast path, which some programs always take. */
+/* For the general case beside a fast path. Some programs always take it, so it is not cold. */
 #define APART __attribute__((noinline, flatten))
 
 /* Keeps a pointer in a register, where gcc would work it out again for each use. */
@@ -47,7 +47,7 @@ static inline void leave(const bool *is_outermost)
 
 /*
  * Declares @name, which is true in a call by the program. An exception also ends the scope.
- * The busiest functions look at is_inside first, and then need no register to remember it.
+ * The busiest functions test is_inside first, so that @name is a constant and needs no register.
  */
 #define ENTER(name) const bool name __attribute__((cleanup(leave), unused)) = enter()
 
@@ -73,7 +73,7 @@ bool ring_is_wanted(void);
 bool ring_is_ready(void);
 /* Dates an event and hands it to the capture; false if it was lost. */
 bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack);
-/* The same in two steps, for a ring that is ready. They call no function. */
+/* Its two steps, which call no function. Together they are enough for a ring that is ready. */
 uint64_t ring_ticks(void);
 void ring_publish(uint64_t time, enum pebs_heap_change change, uint64_t address, uint64_t size,
 		  uint64_t stack);

@@ -17,6 +17,7 @@
 #define LEVEL_SHIFT    6
 #define FIRST_CAPACITY 2
 #define SPARE_CELLS    64
+#define NO_RING	       UINT32_MAX
 /* A slot has room for the start of one block: 8 bytes at the first level. */
 #define SLOT_BITS 8
 #define SLOTS	  (1 << SLOT_BITS)
@@ -64,29 +65,35 @@ static void release_cell(void *item)
 		free(cell);
 }
 
-static void drop_cell(struct pebs_hash *cells, uint64_t hash, struct cell *cell)
+/* Gives @to, which has no cells, those of @from that are not empty. */
+static int share_cells(struct pebs_block_level *to, const struct pebs_block_level *from)
 {
-	pebs_hash_remove(cells, hash, cell);
-	release_cell(cell);
+	for (size_t i = 0; i < from->cells.size; i++) {
+		const struct pebs_hash_slot *slot = &from->cells.slots[i];
+		struct cell *cell = slot->item;
+
+		if (!cell || !cell->count)
+			continue;
+		if (pebs_hash_add(&to->cells, slot->hash, cell))
+			return -ENOMEM;
+		cell->users++;
+	}
+	return 0;
 }
 
-/* An empty cell is likely to be used again, so it stays until many others have been needed. */
-static void count_new_cell(struct pebs_block_level *level)
+/* An empty cell is likely to be used again, so it stays until most of them are empty. */
+static int count_empty_cell(struct pebs_block_level *level)
 {
-	struct pebs_hash *cells = &level->cells;
+	struct pebs_block_level old;
+	int err;
 
-	if (++level->new_cells < MAX(cells->size / 4, SPARE_CELLS))
-		return;
-	level->new_cells = 0;
-	for (size_t i = 0; i < cells->size;) {
-		struct cell *cell = cells->slots[i].item;
-
-		/* Another may take the place of one that is dropped. */
-		if (cell && !cell->count)
-			drop_cell(cells, cells->slots[i].hash, cell);
-		else
-			i++;
-	}
+	if (++level->nr_empty < level->cells.count / 2 + SPARE_CELLS)
+		return 0;
+	old = *level;
+	*level = (struct pebs_block_level){ 0 };
+	err = share_cells(level, &old);
+	pebs_hash_clear(&old.cells, release_cell);
+	return err;
 }
 
 /* Replaces @old, which may be NULL, by a cell that has room and that no other process shares. */
@@ -97,8 +104,6 @@ static struct cell *renew_cell(struct pebs_block_level *level, uint64_t hash, st
 	size_t capacity = from->count + from->count / 2 + FIRST_CAPACITY;
 	struct cell *cell = malloc(sizeof(*cell) + capacity * sizeof(cell->at[0]));
 
-	if (!old)
-		count_new_cell(level);
 	if (!cell || pebs_hash_add(&level->cells, hash, cell)) {
 		free(cell);
 		return NULL;
@@ -106,37 +111,24 @@ static struct cell *renew_cell(struct pebs_block_level *level, uint64_t hash, st
 	memcpy(cell, from, sizeof(*cell) + from->count * sizeof(cell->at[0]));
 	cell->users = 1;
 	cell->capacity = capacity;
-	if (old)
-		drop_cell(&level->cells, hash, old);
+	if (old) {
+		pebs_hash_remove(&level->cells, hash, old);
+		release_cell(old);
+	} else {
+		level->nr_empty++;
+	}
 	return cell;
 }
 
-static int add_to_cell(struct pebs_blocks *blocks, const struct pebs_block *block)
+/* Frees the blocks at @start in the first @levels, up to one that @ring has allocated. */
+static int take_from_cells(struct pebs_blocks *blocks, unsigned int levels, uint64_t start,
+			   unsigned int ring)
 {
-	unsigned int level = 0, slot;
-	struct cell *cell;
+	bool is_own = false;
 
-	while (level < PEBS_BLOCK_LEVELS - 1 && block->size > BIT(shift_of(level)))
-		level++;
-	cell = find_cell(blocks, level, block->start);
-	if (unlikely(!cell || cell->users > 1 || cell->count == cell->capacity))
-		cell = renew_cell(&blocks->levels[level], hash_of(block->start, level), cell);
-	if (!cell)
-		return pebs_no_memory();
-	slot = slot_of(block->start, level);
-	if (!is_taken(cell, level, slot))
-		cell->index[slot] = cell->count++;
-	cell->at[cell->index[slot]] = *block;
-	return 0;
-}
-
-/* Across threads a free can seem to come just after the next allocation. Then both blocks go. */
-int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start, unsigned int ring)
-{
-	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++) {
+	for (unsigned int level = 0; level < levels && !is_own; level++) {
 		struct cell *cell = find_cell(blocks, level, start);
 		unsigned int index = cell ? cell->index[slot_of(start, level)] : 0;
-		bool is_own;
 
 		if (!cell || index >= cell->count || cell->at[index].start != start)
 			continue;
@@ -147,9 +139,38 @@ int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start, unsigned int ri
 			return pebs_no_memory();
 		cell->at[index] = cell->at[--cell->count];
 		cell->index[slot_of(cell->at[index].start, level)] = index;
-		if (is_own)
-			break;
+		if (!cell->count && count_empty_cell(&blocks->levels[level]))
+			return -ENOMEM;
 	}
+	return 0;
+}
+
+/* Across threads a free can seem to come just after the next allocation. Then both blocks go. */
+int pebs_blocks_free(struct pebs_blocks *blocks, uint64_t start, unsigned int ring)
+{
+	return take_from_cells(blocks, PEBS_BLOCK_LEVELS, start, ring);
+}
+
+static int add_to_cell(struct pebs_blocks *blocks, const struct pebs_block *block)
+{
+	unsigned int level = 0, slot;
+	struct cell *cell;
+
+	while (level < PEBS_BLOCK_LEVELS - 1 && block->size > BIT(shift_of(level)))
+		level++;
+	/* A smaller block whose free was not seen would be freed in place of this one. */
+	if (level && take_from_cells(blocks, level, block->start, NO_RING))
+		return -ENOMEM;
+	cell = find_cell(blocks, level, block->start);
+	if (unlikely(!cell || cell->users > 1 || cell->count == cell->capacity))
+		cell = renew_cell(&blocks->levels[level], hash_of(block->start, level), cell);
+	if (!cell)
+		return pebs_no_memory();
+	blocks->levels[level].nr_empty -= !cell->count;
+	slot = slot_of(block->start, level);
+	if (!is_taken(cell, level, slot))
+		cell->index[slot] = cell->count++;
+	cell->at[cell->index[slot]] = *block;
 	return 0;
 }
 
@@ -244,16 +265,8 @@ const struct pebs_block *pebs_blocks_find(const struct pebs_blocks *blocks, uint
 int pebs_blocks_copy(struct pebs_blocks *to, const struct pebs_blocks *from)
 {
 	for (unsigned int level = 0; level < PEBS_BLOCK_LEVELS; level++)
-		for (size_t i = 0; i < from->levels[level].cells.size; i++) {
-			const struct pebs_hash_slot *slot = &from->levels[level].cells.slots[i];
-			struct cell *cell = slot->item;
-
-			if (!cell)
-				continue;
-			if (pebs_hash_add(&to->levels[level].cells, slot->hash, cell))
-				return -ENOMEM;
-			cell->users++;
-		}
+		if (share_cells(&to->levels[level], &from->levels[level]))
+			return -ENOMEM;
 	for (size_t i = 0; i < from->mappings.count; i++)
 		if (add_mapping(to, &from->mappings.at[i]))
 			return -ENOMEM;

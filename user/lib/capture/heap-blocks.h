@@ -8,6 +8,7 @@
 
 #define PEBS_BLOCK_LEVELS 7
 
+/* If a bit-field were whole bytes, gcc would store it apart, and reading the word would stall. */
 struct pebs_block {
 	uint64_t start;
 	uint64_t allocator : 4; /* enum pebs_allocator */
@@ -19,7 +20,7 @@ struct pebs_block {
 
 struct pebs_block_level {
 	struct pebs_hash cells;
-	size_t new_cells; /* since the empty ones were last dropped */
+	size_t nr_empty;
 };
 
 /* Starts out zeroed. */
