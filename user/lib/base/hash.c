@@ -47,9 +47,18 @@ static int grow(struct pebs_hash *table)
 	return 0;
 }
 
+int pebs_hash_reserve(struct pebs_hash *table, size_t count)
+{
+	int err = 0;
+
+	while (!err && count > table->size / 4 * 3)
+		err = grow(table);
+	return err;
+}
+
 int pebs_hash_add(struct pebs_hash *table, uint64_t hash, void *item)
 {
-	int err = table->count >= table->size / 4 * 3 ? grow(table) : 0;
+	int err = pebs_hash_reserve(table, table->count + 1);
 
 	if (!err)
 		insert(table, (struct pebs_hash_slot){ hash, item });

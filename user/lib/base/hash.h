@@ -42,6 +42,12 @@ static inline void *pebs_hash_find(const struct pebs_hash *table, uint64_t hash,
 	}
 }
 
+/*
+ * Makes room for @count items in all. Gives 0 or -ENOMEM. Items in the order of another table's
+ * slots need this first: they would pile up in a smaller table, and take quadratic time.
+ */
+int pebs_hash_reserve(struct pebs_hash *table, size_t count);
+
 /* Adds @item, which is not NULL, without looking for an equal one. Gives 0 or -ENOMEM. */
 int pebs_hash_add(struct pebs_hash *table, uint64_t hash, void *item);
 

@@ -68,6 +68,8 @@ static void release_cell(void *item)
 /* Gives @to, which has no cells, those of @from that are not empty. */
 static int share_cells(struct pebs_block_level *to, const struct pebs_block_level *from)
 {
+	if (pebs_hash_reserve(&to->cells, from->cells.count - from->nr_empty))
+		return -ENOMEM;
 	for (size_t i = 0; i < from->cells.size; i++) {
 		const struct pebs_hash_slot *slot = &from->cells.slots[i];
 		struct cell *cell = slot->item;
