@@ -24,6 +24,22 @@
 		 (typeof((array)->at))memset(&(array)->at[(array)->count++], 0, \
 					     sizeof(*(array)->at)))
 
+/* By bisection, the first index @i below @count at which @is_before is false, or else @count. */
+#define pebs_bisect(i, count, is_before)                         \
+	({                                                       \
+		size_t low__ = 0, high__ = (count);              \
+                                                                 \
+		while (low__ < high__) {                         \
+			size_t i = low__ + (high__ - low__) / 2; \
+                                                                 \
+			if (is_before)                           \
+				low__ = (i) + 1;                 \
+			else                                     \
+				high__ = (i);                    \
+		}                                                \
+		low__;                                           \
+	})
+
 int pebs_array_grow(void *at, size_t *capacity, size_t wanted, size_t element_size);
 
 /* As malloc(), with pebs_error() set, for memory that is used all over and would miss the TLB. */

@@ -179,17 +179,7 @@ static int add_to_cell(struct pebs_blocks *blocks, const struct pebs_block *bloc
 /* How many of the mappings start at or before @address. */
 static size_t count_up_to(const struct pebs_blocks *blocks, uint64_t address)
 {
-	size_t low = 0, high = blocks->mappings.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (blocks->mappings.at[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return pebs_bisect(i, blocks->mappings.count, blocks->mappings.at[i].start <= address);
 }
 
 static int add_mapping(struct pebs_blocks *blocks, const struct pebs_block *block)

@@ -44,17 +44,7 @@ static int compare_times(const void *a, const void *b)
 /* The index of the first change at or after @time. */
 static size_t find_change(const struct pebs_runs *runs, uint64_t time)
 {
-	size_t low = 0, high = runs->changes.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (runs->changes.at[middle] < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return pebs_bisect(i, runs->changes.count, runs->changes.at[i] < time);
 }
 
 static size_t run_length(const struct pebs_runs *runs, size_t start, size_t end)

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/util.h"
 #include "perf/intel.h"
@@ -85,22 +86,15 @@ uint64_t pebs_intel_list(uint32_t signature, const char *pmu)
 
 const struct pebs_intel_event *pebs_intel_find(uint64_t list, const char *name)
 {
-	size_t low = 0, high = ARRAY_SIZE(intel_events);
 	char key[MAX_NAME] = "";
+	size_t at;
 
 	for (size_t i = 0; name[i] && i < sizeof(key) - 1; i++)
 		key[i] = (char)(name[i] == ':' ? '.' : toupper((unsigned char)name[i]));
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (strcmp(intel_events[middle].name, key) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (; low < ARRAY_SIZE(intel_events) && !strcmp(intel_events[low].name, key); low++)
-		if (intel_events[low].lists & list)
-			return &intel_events[low];
+	at = pebs_bisect(i, ARRAY_SIZE(intel_events), strcmp(intel_events[i].name, key) < 0);
+	for (; at < ARRAY_SIZE(intel_events) && !strcmp(intel_events[at].name, key); at++)
+		if (intel_events[at].lists & list)
+			return &intel_events[at];
 	return NULL;
 }
 

@@ -70,17 +70,8 @@ void pebs_function_destroy(struct pebs_function *function);
 /* The index of the first step at or after @address. */
 static inline size_t pebs_function_search(const struct pebs_function *function, uint64_t address)
 {
-	size_t low = 0, high = function->steps.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (function->steps.at[middle].instruction.address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return pebs_bisect(i, function->steps.count,
+			   function->steps.at[i].instruction.address < address);
 }
 
 /* The index of the step at just that address, or else the count of steps. */

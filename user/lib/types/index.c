@@ -201,17 +201,9 @@ void pebs_index_destroy(struct pebs_index *index)
 
 struct pebs_global *pebs_index_global(const struct pebs_index *index, uint64_t address)
 {
-	size_t low = 0, high = index->globals.count;
+	size_t next = pebs_bisect(i, index->globals.count, index->globals.at[i].address <= address);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (index->globals.at[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &index->globals.at[low - 1] : NULL;
+	return next ? &index->globals.at[next - 1] : NULL;
 }
 
 Dwarf_Die *pebs_index_record(const struct pebs_index *index, Dwarf_Die *declaration)
