@@ -88,11 +88,13 @@ static NOINLINE void protect(int protection)
 		mprotect(answers.pages[i], PAGE, protection);
 }
 
-/* Before the first touch of @start, the addresses may have been another allocation's. */
+/*
+ * Before the first touch of @start, the addresses may have been another allocation's. It is no
+ * mapping, as the same would go for that.
+ */
 static NOINLINE void watch(long (*work)(void))
 {
-	volatile long *start = (long *)mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
-					    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	static volatile long start[PAGE / sizeof(long)] OWN_PAGES;
 
 	printf("%lx\tstart\n", (unsigned long)start);
 	fflush(stdout);
