@@ -167,8 +167,10 @@ struct frame_rule cfi_rule(uint64_t return_address)
 		return unknown;
 	table.at = entry + 16;
 	skip_block(&table);
-	if (!run(&table, end_of(entry)) || row->is_outermost || row->size >= MAX_FRAME_SIZE ||
-	    row->bp_slot > MAX_SLOT || (row->base != RSP && row->base != RBP))
+	if (!run(&table, end_of(entry)) || row->size >= MAX_FRAME_SIZE || row->bp_slot > MAX_SLOT ||
+	    (row->base != RSP && row->base != RBP))
 		return unknown;
-	return (struct frame_rule){ row->size, row->base == RBP, row->bp_slot };
+	if (row->is_outermost)
+		return (struct frame_rule){ .is_outermost = true };
+	return (struct frame_rule){ row->size, row->base == RBP, .bp_slot = row->bp_slot };
 }

@@ -28,53 +28,53 @@ static SLOW uint64_t learn_stack(const uint64_t *caller, uint8_t *place)
 			return stack;
 		__atomic_store_n(sent, stack, __ATOMIC_RELEASE);
 	}
-	memo_add(ring_scratch(), place, &walk, stack);
+	memo_add(ring_memo(), place, &walk, stack);
 	return stack;
 }
 
-static APART void log_any_allocation(const void *address, size_t size,
-				     enum pebs_allocator allocator, void *caller)
+static APART void *log_any_allocation(void *address, size_t size, enum pebs_allocator allocator,
+				      void *caller)
 {
 	uint8_t *place;
 	uint64_t stack;
 
-	if (!address || !ring_is_wanted())
-		return;
-	stack = memo_find(ring_scratch(), caller, &place) ?: learn_stack(caller, place);
-	ring_put(PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size, stack);
+	if (address && ring_is_wanted()) {
+		stack = memo_find(ring_memo(), caller, &place) ?: learn_stack(caller, place);
+		ring_put(PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size, stack);
+	}
+	HIDE(address);
+	return address;
 }
 
 /* The usual case calls no function, and so has few registers to save. */
-FAST void log_allocation(const void *address, size_t size, enum pebs_allocator allocator,
-			 void *caller)
+FAST void *log_allocation(void *address, size_t size, enum pebs_allocator allocator, void *caller)
 {
 	if (likely(address) && ring_is_ready()) {
 		/* The counter is slow to answer, and the stack is checked meanwhile. */
-		uint64_t time = ring_ticks(), stack = memo_guess(ring_scratch(), caller);
+		uint64_t time = ring_ticks(), stack;
 
-		if (likely(stack)) {
+		if (likely(memo_guess(ring_memo(), caller, &stack))) {
 			ring_publish(time, PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size,
 				     stack);
-			return;
+			return address;
 		}
 	}
-	log_any_allocation(address, size, allocator, caller);
+	return log_any_allocation(address, size, allocator, caller);
 }
 
-static APART void log_any_free(const void *address)
+bool log_free_if_ready(const void *address)
 {
-	if (ring_is_wanted())
-		ring_put(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
-}
-
-FAST void log_free(const void *address)
-{
-	if (unlikely(!address))
-		return;
-	if (likely(ring_is_ready()))
+	if (!ring_is_ready())
+		return false;
+	if (likely(address))
 		ring_publish(ring_ticks(), PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
-	else
-		log_any_free(address);
+	return true;
+}
+
+void log_free(const void *address)
+{
+	if (!log_free_if_ready(address) && address && ring_is_wanted())
+		ring_put(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
 }
 
 void log_unmap(const void *address, size_t size)

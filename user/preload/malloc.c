@@ -5,29 +5,46 @@
 
 #include "next.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): two of its arguments are lists in parentheses */
-#define ALLOCATOR(name, parameters, arguments, size)                           \
-	static void *next_##name parameters                                    \
-	{                                                                      \
-		typeof(&name) next = NEXT(name);                               \
-                                                                               \
-		return likely(next) ? next arguments : NULL;                   \
-	}                                                                      \
-                                                                               \
-	EXPORT FAST void *name parameters                                      \
-	{                                                                      \
-		if (likely(!self.is_inside)) {                                 \
-			ENTER(is_program);                                     \
-			void *address = next_##name arguments;                 \
-                                                                               \
-			log_allocation(address, size, PEBS_BY_MALLOC, CALLER); \
-			return address;                                        \
-		}                                                              \
-		return next_##name arguments;                                  \
+/* NOLINTBEGIN(bugprone-macro-parentheses): two of the arguments are lists in parentheses */
+
+/* Defines next_@name(). It needs no test: its pointer first leads to what looks for the function.
+ */
+#define DEFINE_NEXT(type, name, parameters, arguments)                             \
+	static type first_##name parameters;                                       \
+	static typeof(&name) found_##name = first_##name;                          \
+                                                                                   \
+	static SLOW type first_##name parameters                                   \
+	{                                                                          \
+		typeof(&name) next = NEXT(name);                                   \
+                                                                                   \
+		if (next)                                                          \
+			__atomic_store_n(&found_##name, next, __ATOMIC_RELAXED);   \
+		return next ? next arguments : (type)0;                            \
+	}                                                                          \
+                                                                                   \
+	type next_##name parameters;                                               \
+	type next_##name parameters                                                \
+	{                                                                          \
+		return __atomic_load_n(&found_##name, __ATOMIC_RELAXED) arguments; \
+	}
+
+#define ALLOCATOR(name, parameters, arguments, size)                                  \
+	DEFINE_NEXT(void *, name, parameters, arguments)                              \
+                                                                                      \
+	EXPORT FAST void *name parameters                                             \
+	{                                                                             \
+		if (likely(!self.is_inside)) {                                        \
+			ENTER(is_program);                                            \
+			void *address = next_##name arguments;                        \
+                                                                                      \
+			return log_allocation(address, size, PEBS_BY_MALLOC, CALLER); \
+		}                                                                     \
+		return next_##name arguments;                                         \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* clang-format off */
+DEFINE_NEXT(void, free, (void *address), (address))
 ALLOCATOR(malloc, (size_t size), (size), size)
 ALLOCATOR(calloc, (size_t count, size_t size), (count, size), count * size)
 ALLOCATOR(aligned_alloc, (size_t alignment, size_t size), (alignment, size), size)
@@ -60,24 +77,29 @@ EXPORT void *realloc(void *old, size_t size)
 	return address;
 }
 
-static void next_free(void *address)
+static APART void any_free(void *address)
 {
-	typeof(&free) next = NEXT(free);
+	ENTER(is_program);
 
-	if (likely(next))
-		next(address);
+	if (is_program)
+		log_free(address);
+	next_free(address);
 }
 
+static bool log_at_once(void *address)
+{
+	ENTER(is_program);
+
+	return log_free_if_ready(address);
+}
+
+/* The usual case ends by a jump to the allocator, and so needs no frame. */
 void our_free(void *address)
 {
-	if (unlikely(self.is_inside)) {
+	if (likely(!self.is_inside) && likely(log_at_once(address)))
 		next_free(address);
-	} else {
-		ENTER(is_program);
-
-		log_free(address);
-		next_free(address);
-	}
+	else
+		any_free(address);
 }
 
 EXPORT FAST void free(void *address)

@@ -1,46 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The calls that map and unmap memory. */
-#include <link.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 
 #include "next.h"
 
-struct span {
-	uintptr_t start, size;
-};
-
-/* Widens @wanted, which starts as one address, to the segment that holds it. */
-static int find_segment(struct dl_phdr_info *file, size_t size __attribute__((unused)),
-			void *wanted)
-{
-	struct span *span = wanted;
-
-	for (int i = 0; i < file->dlpi_phnum; i++) {
-		const Elf64_Phdr *header = &file->dlpi_phdr[i];
-		struct span segment = { file->dlpi_addr + header->p_vaddr, header->p_memsz };
-
-		if (header->p_type == PT_LOAD && span->start - segment.start < segment.size) {
-			*span = segment;
-			return 1;
-		}
-	}
-	return 0;
-}
-
 /* An allocator also maps memory outside any call of ours, as in a thread of its own. */
 static bool is_allocator(void *code)
 {
-	static struct span allocator;
+	static struct segment allocator;
 
-	if (!__atomic_load_n(&allocator.size, __ATOMIC_ACQUIRE)) {
-		struct span found = { .start = (uintptr_t)next_find("malloc") };
-
-		dl_iterate_phdr(find_segment, &found);
-		__atomic_store_n(&allocator.start, found.start, __ATOMIC_RELAXED);
-		__atomic_store_n(&allocator.size, found.size, __ATOMIC_RELEASE);
-	}
-	return (uintptr_t)code - allocator.start < allocator.size;
+	if (!segment_is_found(&allocator))
+		segment_find(&allocator, next_find("malloc"));
+	return segment_has(&allocator, (uintptr_t)code);
 }
 
 /* Later the allocator might hold a lock that another thread waits for, inside the loader. */
@@ -94,6 +66,6 @@ EXPORT int dlclose(void *library)
 	int result = NEXT(dlclose)(library);
 
 	unwind_forget();
-	memo_forget();
+	ring_new_epoch();
 	return result;
 }

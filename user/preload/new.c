@@ -77,28 +77,29 @@ static void *plain_new(size_t size, size_t alignment, bool throws)
 	return address;
 }
 
-#define NEW(name, allocator, is_aligned, throws)                                               \
-	static APART void *next##name(size_t size, size_t second, size_t third)                \
-	{                                                                                      \
-		new_function next = NEXT_BY(find_operator, new_function, #name);               \
-                                                                                               \
-		return next ? next(size, second, third) :                                      \
-			      plain_new(size, (is_aligned) ? second : 0, throws);              \
-	}                                                                                      \
-                                                                                               \
-	EXPORT void *name(size_t size, size_t second, size_t third);                           \
-	FAST void *name(size_t size, size_t second, size_t third)                              \
-	{                                                                                      \
-		if (likely(!self.is_inside)) {                                                 \
-			ENTER(is_program);                                                     \
-			void *address = may_cut_short(is_aligned) ? NEXT(malloc)(size) : NULL; \
-                                                                                               \
-			if (unlikely(!address))                                                \
-				address = next##name(size, second, third);                     \
-			log_allocation(address, size, allocator, CALLER);                      \
-			return address;                                                        \
-		}                                                                              \
-		return next##name(size, second, third);                                        \
+/* Passing on only the arguments that it has spares the usual new from saving the others. */
+#define NEW(name, allocator, is_aligned, throws)                                              \
+	static APART void *next##name(size_t size, size_t second, size_t third)               \
+	{                                                                                     \
+		new_function next = NEXT_BY(find_operator, new_function, #name);              \
+		int more = (is_aligned) + !(throws);                                          \
+                                                                                              \
+		return next ? next(size, more > 0 ? second : 0, more > 1 ? third : 0) :       \
+			      plain_new(size, (is_aligned) ? second : 0, throws);             \
+	}                                                                                     \
+                                                                                              \
+	EXPORT void *name(size_t size, size_t second, size_t third);                          \
+	FAST void *name(size_t size, size_t second, size_t third)                             \
+	{                                                                                     \
+		if (likely(!self.is_inside)) {                                                \
+			ENTER(is_program);                                                    \
+			void *address = may_cut_short(is_aligned) ? next_malloc(size) : NULL; \
+                                                                                              \
+			if (unlikely(!address))                                               \
+				address = next##name(size, second, third);                    \
+			return log_allocation(address, size, allocator, CALLER);              \
+		}                                                                             \
+		return next##name(size, second, third);                                       \
 	}
 
 #define DELETE(name, is_aligned)                                                       \

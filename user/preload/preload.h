@@ -23,9 +23,10 @@
 /* One struct, as each variable of a thread takes a register to reach. */
 struct thread {
 	struct pebs_heap_ring *ring;
-	uint64_t room_until;  /* the head at which the ring was full when last looked at */
-	uint64_t ready_until; /* the same, or 0 if the clock is not the time-stamp counter */
-	uint32_t pid;	      /* in which it took the ring */
+	/* Where the next event goes. It is ready while that is below @ready_until. */
+	union pebs_heap_pair *at, *ready_until;
+	uint64_t room_until; /* the head at which the ring was full when last looked at */
+	uint64_t epoch;	     /* of the process, when the memo was last emptied */
 	bool is_in_gap;
 	bool is_inside; /* the allocator, whose calls to itself are not the program's */
 };
@@ -59,15 +60,23 @@ static inline uint64_t mix(uint64_t hash, uint64_t word)
 	return (hash ^ word) * 0x9e3779b97f4a7c15ULL;
 }
 
-/* malloc.c: free(), by a name that nothing can replace, so that it can be inlined. */
+/* malloc.c: the malloc() after ours, and our free() by a name that nothing can replace. */
+void *next_malloc(size_t size);
 void our_free(void *address);
 
 /* log.c. These keep errno, and do nothing for NULL. */
-void log_allocation(const void *address, size_t size, enum pebs_allocator allocator, void *caller);
 void log_free(const void *address);
 void log_unmap(const void *address, size_t size);
+/* Gives @address back, so that the caller need not keep it. */
+void *log_allocation(void *address, size_t size, enum pebs_allocator allocator, void *caller);
+/* Calls no function, and so can only do it for a ring that is ready. */
+bool log_free_if_ready(const void *address);
 
-/* ring.c. The others need one of the first two to be true. */
+struct memo;
+
+/* ring.c. This has each thread empty its memo before the next use. */
+void ring_new_epoch(void);
+/* The others need one of these two to be true. */
 bool ring_is_wanted(void);
 /* Whether the thread has a ring with room, and the time-stamp counter is the clock. */
 bool ring_is_ready(void);
@@ -77,21 +86,23 @@ bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uin
 uint64_t ring_ticks(void);
 void ring_publish(uint64_t time, enum pebs_heap_change change, uint64_t address, uint64_t size,
 		  uint64_t stack);
-void *ring_scratch(void);
+struct memo *ring_memo(void);
 
 /* unwind.c. A frame takes a return address to find, and at most a frame pointer too. */
 #define TRAIL_WORDS (2 * PEBS_ALLOCATION_FRAMES)
 
-/* The words that a walk depends on, in the order of reading, and how far up the stack they lie. */
+/*
+ * The words that a walk depends on, in the order of reading, and how far up the stack they lie.
+ * The memo adds one to mark their end.
+ */
 struct trail {
-	uint16_t count;
-	uint16_t offsets[TRAIL_WORDS];
-	uint64_t words[TRAIL_WORDS];
+	uint16_t offsets[TRAIL_WORDS + 1];
+	uint64_t words[TRAIL_WORDS + 1];
 };
 
 struct walk {
 	const uint64_t *caller;
-	unsigned int depth;
+	unsigned int depth, nr_words;
 	uint64_t frames[PEBS_ALLOCATION_FRAMES];
 	struct trail trail;
 	bool is_too_long; /* for a trail */
@@ -100,18 +111,27 @@ struct walk {
 void unwind(struct walk *walk, const uint64_t *caller);
 void unwind_forget(void);
 
-/* memo.c. The first two give the stack's hash, or else 0; then it may be added at @place. */
-struct memo;
-uint64_t memo_guess(struct memo *memo, const uint64_t *caller);
+/* memo.c. memo_find() gives the stack's hash, or else 0; then it may be added at @place. */
+bool memo_guess(struct memo *memo, const uint64_t *caller, uint64_t *stack);
 uint64_t memo_find(struct memo *memo, const uint64_t *caller, uint8_t **place);
 void memo_add(struct memo *memo, uint8_t *place, const struct walk *walk, uint64_t stack);
-void memo_forget(void);
+void memo_forget(struct memo *memo);
+
+/* segment.c: a part of a loaded file. It is empty until a thread has found it. */
+struct segment {
+	uintptr_t start, size;
+};
+
+void segment_find(struct segment *segment, const void *inside);
+bool segment_is_found(const struct segment *segment);
+bool segment_has(const struct segment *segment, uintptr_t address);
 
 /* cfi.c: how to leave a function from one of its calls. */
 struct frame_rule {
-	uint32_t size : 21;	 /* from the base to the caller's stack pointer; 0 if not known */
-	uint32_t is_from_bp : 1; /* the base is rbp, not rsp */
-	uint32_t bp_slot : 8;	 /* rbp is saved this many words below that pointer; 0 if not */
+	uint32_t size : 21;	   /* from the base to the caller's stack pointer; 0 if not known */
+	uint32_t is_from_bp : 1;   /* the base is rbp, not rsp */
+	uint32_t bp_slot : 8;	   /* rbp is saved this many words below that pointer; 0 if not */
+	uint32_t is_outermost : 1; /* it has no caller */
 };
 
 struct frame_rule cfi_rule(uint64_t return_address);

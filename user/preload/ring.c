@@ -15,18 +15,30 @@
 /* A thread whose ring is full waits for the capture, but one that hangs must not hang it too. */
 #define PATIENCE_NS NSEC_PER_SEC
 #define NAP_NS	    100000
-/* For the end of a gap and an event, and still for the beginning of the next gap. */
-#define SPARE_PAIRS    6
+/* For the end of a gap, an event, the beginning of the next gap, and the ring's last pair. */
+#define SPARE_PAIRS    7
 #define PREFETCH_BYTES 1024
-#define NO_RING	       UINT32_MAX /* for a thread's pid */
+#define NO_RING	       UINT64_MAX /* for a thread's epoch */
 
 static struct pebs_heap_area *area;
-static uint32_t not_joined;
-/* In a page that any kind of fork wipes, so that a child never writes to its parent's ring. */
-static uint32_t *our_pid = &not_joined;
+/* A page that any kind of fork wipes, so that a child never writes to its parent's ring. */
+static struct {
+	/* Its pid once it has joined, and in the upper half how often code has been unloaded. */
+	_Alignas(PAGE_BYTES) uint64_t epoch;
+} process;
 static bool is_unwanted, counts_ticks;
 
-__thread struct thread self = { .pid = NO_RING };
+__thread struct thread self = { .epoch = NO_RING };
+
+static uint64_t epoch_now(void)
+{
+	return __atomic_load_n(&process.epoch, __ATOMIC_RELAXED);
+}
+
+static uint32_t pid_of(uint64_t epoch)
+{
+	return epoch;
+}
 
 static uint64_t inode_of(const char *path)
 {
@@ -66,28 +78,20 @@ static bool join_capture(void)
 {
 	uint64_t pid_namespace = inode_of("/proc/self/ns/pid");
 
-	if (!area) {
-		void *page =
-			map(PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-
-		if (!page || madvise(page, PAGE_BYTES, MADV_WIPEONFORK))
-			return false;
-		our_pid = page;
+	if (!area && !madvise(&process, sizeof(process), MADV_WIPEONFORK))
 		area = map_area(getenv(PEBS_HEAP_VARIABLE));
-	}
 	/* Without /proc, as after a chroot, there is no telling. */
 	if (!area || (pid_namespace && (pid_namespace != area->pid_namespace ||
 					inode_of("/proc/self/ns/time") != area->time_namespace)))
 		return false;
 	counts_ticks = area->counts_ticks;
-	memo_forget();
-	*our_pid = getpid();
+	__atomic_store_n(&process.epoch, getpid(), __ATOMIC_RELAXED);
 	return true;
 }
 
 static bool take_ring(void)
 {
-	uint64_t owner = (uint64_t)*our_pid << 32 | gettid();
+	uint64_t owner = (uint64_t)pid_of(epoch_now()) << 32 | gettid();
 
 	for (uint64_t i = 0; i < PEBS_HEAP_RINGS; i++) {
 		uint64_t none = 0, used;
@@ -98,7 +102,7 @@ static bool take_ring(void)
 			continue;
 		while ((used = __atomic_load_n(&area->rings_used, __ATOMIC_RELAXED)) <= i)
 			__sync_bool_compare_and_swap(&area->rings_used, used, i + 1);
-		self = (struct thread){ &area->rings[i], .pid = *our_pid, .is_inside = true };
+		self = (struct thread){ &area->rings[i], .is_inside = true };
 		return !mprotect(self.ring, sizeof(*self.ring), PROT_READ | PROT_WRITE);
 	}
 	return false;
@@ -123,13 +127,17 @@ static bool start_thread(void)
 {
 	if (!environ)
 		return false;
-	if (!*our_pid && !join_capture()) {
+	if (!pid_of(epoch_now()) && !join_capture()) {
 		is_unwanted = true;
 		return false;
 	}
-	if (!area->crowded_since && wait_for(take_ring))
+	if (pid_of(self.epoch) == pid_of(epoch_now()) ||
+	    (!area->crowded_since && wait_for(take_ring))) {
+		self.epoch = epoch_now();
+		memo_forget(ring_memo());
 		return true;
-	self.pid = NO_RING;
+	}
+	self.epoch = NO_RING;
 	__sync_bool_compare_and_swap(&area->crowded_since, 0, pebs_time_ns(CLOCK_MONOTONIC_RAW));
 	__atomic_add_fetch(&area->lost, 1, __ATOMIC_RELAXED);
 	return false;
@@ -146,35 +154,39 @@ static SLOW bool try_to_start(void)
 
 bool ring_is_wanted(void)
 {
-	return likely(self.pid == *our_pid) || (!is_unwanted && try_to_start());
+	return likely(self.epoch == epoch_now()) || (!is_unwanted && try_to_start());
 }
 
 bool ring_is_ready(void)
 {
-	return likely(self.pid == *our_pid) && likely(self.ring->head < self.ready_until);
+	return likely(self.epoch == epoch_now()) && likely(self.at < self.ready_until);
 }
 
-void *ring_scratch(void)
+struct memo *ring_memo(void)
 {
-	return self.ring->scratch;
+	return (void *)self.ring->scratch;
+}
+
+void ring_new_epoch(void)
+{
+	__atomic_add_fetch(&process.epoch, BIT(32), __ATOMIC_RELAXED);
 }
 
 void ring_publish(uint64_t time, enum pebs_heap_change change, uint64_t address, uint64_t size,
 		  uint64_t stack)
 {
 	struct pebs_heap_ring *ring = self.ring;
-	uint64_t head = ring->head;
-	union pebs_heap_pair *first = &ring->pairs[head++ % PEBS_HEAP_PAIRS];
+	union pebs_heap_pair *at = self.at;
+	unsigned int pairs = change == PEBS_HEAP_FREE ? 1 : 2;
 
-	HIDE(first);
-	*first = (union pebs_heap_pair){ .what = pebs_heap_what(change, address), time };
-	if (change != PEBS_HEAP_FREE)
-		ring->pairs[head++ % PEBS_HEAP_PAIRS] =
-			(union pebs_heap_pair){ .size = size, stack };
+	at[0] = (union pebs_heap_pair){ .what = pebs_heap_what(change, address), time };
+	if (pairs > 1)
+		at[1] = (union pebs_heap_pair){ .size = size, stack };
 	/* The capture's CPU has the lines ahead, and all later stores would wait for one. */
-	asm("prefetchw %c1(%0)" : : "r"(first), "i"(PREFETCH_BYTES));
+	asm("prefetchw %c1(%0)" : : "r"(at), "i"(PREFETCH_BYTES));
+	self.at = at + pairs;
 	/* Pairs with the load in the capture's pebs_calls_take(). */
-	__atomic_store_n(&ring->head, head, __ATOMIC_RELEASE);
+	__atomic_store_n(&ring->head, ring->head + pairs, __ATOMIC_RELEASE);
 }
 
 /*
@@ -191,12 +203,30 @@ static uint64_t now(void)
 	return counts_ticks ? ring_ticks() : pebs_time_ns(CLOCK_MONOTONIC_RAW);
 }
 
+/* No event straddles the ring's end: a free of nothing fills the last pair. */
+static void put(enum pebs_heap_change change, uint64_t address, uint64_t size, uint64_t stack)
+{
+	struct pebs_heap_ring *ring = self.ring;
+	union pebs_heap_pair *last = &ring->pairs[PEBS_HEAP_PAIRS - 1];
+	uint64_t time = now();
+
+	self.at = &ring->pairs[ring->head % PEBS_HEAP_PAIRS];
+	if (self.at == last) {
+		ring_publish(time, PEBS_HEAP_FREE, 0, 0, 0);
+		self.at = ring->pairs;
+	}
+	ring_publish(time, change, address, size, stack);
+	self.ready_until = NULL;
+	if (counts_ticks && ring->head < self.room_until)
+		self.ready_until =
+			self.at + MIN(last - self.at, (ptrdiff_t)(self.room_until - ring->head));
+}
+
 static bool has_room(void)
 {
 	/* Pairs with the store in pebs_calls_take(): it has read what we overwrite. */
 	self.room_until =
 		__atomic_load_n(&self.ring->tail, __ATOMIC_ACQUIRE) + PEBS_HEAP_PAIRS - SPARE_PAIRS;
-	self.ready_until = counts_ticks ? self.room_until : 0;
 	return self.ring->head < self.room_until;
 }
 
@@ -207,13 +237,13 @@ static SLOW bool make_room(void)
 
 	errno = saved_errno;
 	if (is_lost != self.is_in_gap)
-		ring_publish(now(), is_lost ? PEBS_HEAP_GAP_BEGINS : PEBS_HEAP_GAP_ENDS, 0, 0, 0);
+		put(is_lost ? PEBS_HEAP_GAP_BEGINS : PEBS_HEAP_GAP_ENDS, 0, 0, 0);
 	self.is_in_gap = is_lost;
 	if (is_lost)
 		__atomic_add_fetch(&area->lost, 1, __ATOMIC_RELAXED);
 	if (area->is_closed) {
 		is_unwanted = true;
-		self.pid = NO_RING;
+		self.epoch = NO_RING;
 	}
 	return !is_lost;
 }
@@ -222,6 +252,6 @@ bool ring_put(enum pebs_heap_change change, uint64_t address, uint64_t size, uin
 {
 	if (unlikely(self.ring->head >= self.room_until) && !make_room())
 		return false;
-	ring_publish(now(), change, address, size, stack);
+	put(change, address, size, stack);
 	return true;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Walks a stack without frame pointers, at a few nanoseconds a frame: each rule is read once. */
-#include "preload.h"
+#include "next.h"
 
 #define INDEX_BITS 15
 #define USER_BITS  47
@@ -15,6 +15,7 @@ union entry {
 };
 
 static union entry cache[1 << INDEX_BITS];
+static struct segment libc;
 
 static struct frame_rule rule_for(uint64_t address)
 {
@@ -35,8 +36,30 @@ static uint64_t take_word(struct walk *walk, const uint64_t *at)
 	struct trail *trail = &walk->trail;
 
 	walk->is_too_long |= (uint64_t)(at - walk->caller) > UINT16_MAX;
-	trail->offsets[trail->count] = at - walk->caller;
-	return trail->words[trail->count++] = *at;
+	trail->offsets[walk->nr_words] = at - walk->caller;
+	return trail->words[walk->nr_words++] = *at;
+}
+
+static __attribute__((constructor)) void find_libc(void)
+{
+	segment_find(&libc, next_find("__libc_start_main"));
+}
+
+/*
+ * The frames that start a process or a thread are no site. Nor need they be checked again: what
+ * they have called is alone at its place on the stack.
+ */
+static void drop_start_up(struct walk *walk)
+{
+	unsigned int depth = walk->depth - 1;
+
+	while (depth && segment_has(&libc, walk->frames[depth - 1]))
+		depth--;
+	if (!depth)
+		return;
+	walk->depth = depth;
+	while (walk->trail.words[walk->nr_words - 1] != walk->frames[depth - 1])
+		walk->nr_words--;
 }
 
 void unwind(struct walk *walk, const uint64_t *caller)
@@ -53,6 +76,8 @@ void unwind(struct walk *walk, const uint64_t *caller)
 		if (walk->depth == PEBS_ALLOCATION_FRAMES)
 			break;
 		rule = rule_for(address);
+		if (rule.is_outermost)
+			drop_start_up(walk);
 		next = (rule.is_from_bp ? take_word(walk, saved_bp) : (uintptr_t)sp) + rule.size;
 		if (next <= (uintptr_t)sp)
 			break;

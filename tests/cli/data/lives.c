@@ -2,7 +2,8 @@
 /*
  * Allocations in time.
  *
- * usage: lives reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror|idle|dirty
+ * usage: lives
+ * reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror|idle|dirty|starts
  */
 #include <alloca.h>
 #include <dlfcn.h>
@@ -192,6 +193,40 @@ static void unload(void)
 	use_b(make(malloc, SIZE));
 }
 
+static NOINLINE void *make_in_thread(void *unused __attribute__((unused)))
+{
+	void *block = malloc(SIZE);
+
+	if (!block)
+		abort();
+	return block;
+}
+
+static NOINLINE char *make_by_call(void)
+{
+	return last = make_in_thread(NULL);
+}
+
+static void make_at_exit(void)
+{
+	use_nothing(last = malloc(SIZE));
+}
+
+/* Functions that the C library starts. The first is a wrapper where the program calls it. */
+static void starts(void)
+{
+	for (int i = 0; i < TIMES; i++) {
+		pthread_t id;
+		void *block;
+
+		pthread_create(&id, NULL, make_in_thread, NULL);
+		pthread_join(id, &block);
+		free(use_a(block));
+		free(use_b(make_by_call()));
+	}
+	atexit(make_at_exit);
+}
+
 static void print_late_error(void)
 {
 	dlopen("./missing.so", RTLD_NOW);
@@ -242,6 +277,8 @@ int main(int argc, char **argv)
 		print_late_error();
 	else if (!strcmp(what, "dirty"))
 		reuse_on_dirty_stack();
+	else if (!strcmp(what, "starts"))
+		starts();
 	else if (!strcmp(what, "idle"))
 		printf("a heap of %zu bytes\n", mallinfo2().arena);
 	else
