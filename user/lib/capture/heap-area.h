@@ -48,6 +48,11 @@ static inline unsigned int pebs_heap_change(const union pebs_heap_pair *event)
 	return event->what % (1 << PEBS_HEAP_CHANGE_BITS);
 }
 
+static inline uint64_t pebs_heap_address(const union pebs_heap_pair *event)
+{
+	return event->what >> PEBS_HEAP_CHANGE_BITS;
+}
+
 static inline unsigned int pebs_heap_pairs(const union pebs_heap_pair *event)
 {
 	return pebs_heap_change(event) == PEBS_HEAP_FREE ? 1 : 2;

@@ -39,6 +39,18 @@ int pebs_calls_take(struct pebs_calls *calls, size_t index, struct pebs_heap_rin
 	return count;
 }
 
+/* False if the queue has no event left, or only half of one. */
+static bool date_next(struct pebs_call_queue *queue, const struct pebs_heap_clock *clock)
+{
+	const union pebs_heap_pair *event;
+
+	if (queue->at >= queue->pairs.count)
+		return false;
+	event = &queue->pairs.at[queue->at];
+	pebs_call_queue_date(queue, clock, event);
+	return queue->at + pebs_heap_pairs(event) <= queue->pairs.count;
+}
+
 static void sink(struct pebs_calls *calls, size_t at)
 {
 	struct pebs_call_queue **due = calls->due, *queue = due[at];
@@ -56,7 +68,7 @@ void pebs_calls_begin(struct pebs_calls *calls)
 {
 	calls->nr_due = 0;
 	for (size_t i = 0; i < calls->nr_queues; i++)
-		if (pebs_call_queue_date(&calls->queues[i], &calls->clock))
+		if (date_next(&calls->queues[i], &calls->clock))
 			calls->due[calls->nr_due++] = &calls->queues[i];
 	for (size_t i = calls->nr_due / 2; i-- > 0;)
 		sink(calls, i);
@@ -66,7 +78,7 @@ struct pebs_call_queue *pebs_calls_next(struct pebs_calls *calls, uint64_t *limi
 {
 	struct pebs_call_queue **due = calls->due;
 
-	if (calls->nr_due && !pebs_call_queue_date(due[0], &calls->clock))
+	if (calls->nr_due && !date_next(due[0], &calls->clock))
 		due[0] = due[--calls->nr_due];
 	if (!calls->nr_due)
 		return NULL;

@@ -43,18 +43,12 @@ void pebs_calls_end(struct pebs_calls *calls);
  */
 struct pebs_call_queue *pebs_calls_next(struct pebs_calls *calls, uint64_t *limit);
 
-/* Sets @time. False if the queue has no event left, or only half of one. */
-static inline bool pebs_call_queue_date(struct pebs_call_queue *queue,
-					const struct pebs_heap_clock *clock)
+/* Moves @time on to that of @event. The order in a ring stands, whatever the clock says. */
+static inline void pebs_call_queue_date(struct pebs_call_queue *queue,
+					const struct pebs_heap_clock *clock,
+					const union pebs_heap_pair *event)
 {
-	const union pebs_heap_pair *event;
-
-	if (queue->at >= queue->pairs.count)
-		return false;
-	event = &queue->pairs.at[queue->at];
-	/* The order in a ring stands, whatever the clock says. */
 	queue->time = MAX(pebs_heap_clock_ns(clock, event->time), queue->time);
-	return queue->at + pebs_heap_pairs(event) <= queue->pairs.count;
 }
 
 void pebs_calls_destroy(struct pebs_calls *calls);

@@ -38,4 +38,12 @@ static inline uint64_t pebs_heap_clock_ns(const struct pebs_heap_clock *clock, u
 	return (uint64_t)ago < clock->last.ns ? clock->last.ns - ago : 0;
 }
 
+/* The other way round. */
+static inline uint64_t pebs_heap_clock_time(const struct pebs_heap_clock *clock, uint64_t ns)
+{
+	if (!clock->counts_ticks)
+		return ns;
+	return clock->last.ticks - (int64_t)((int64_t)(clock->last.ns - ns) / clock->ns_per_tick);
+}
+
 #endif

@@ -178,7 +178,7 @@ static int play_call(struct pebs_replay *replay, struct pebs_heap_process *proce
 		     const struct pebs_call_queue *queue, const union pebs_heap_pair *event)
 {
 	unsigned int ring = queue - replay->calls.queues;
-	uint64_t address = event->what >> PEBS_HEAP_CHANGE_BITS;
+	uint64_t address = pebs_heap_address(event);
 	unsigned int change = pebs_heap_change(event);
 
 	if (change == PEBS_HEAP_FREE)
@@ -212,23 +212,29 @@ static int play_call(struct pebs_replay *replay, struct pebs_heap_process *proce
 	}
 }
 
-/* Plays its next event, and those after it that come before @limit. */
+/* Plays its next event, and perhaps more that come before @limit. */
 static int play_queue(struct pebs_replay *replay, struct pebs_call_queue *queue, uint64_t limit)
 {
-	struct pebs_heap_process *process = NULL;
-	int err;
+	const union pebs_heap_pair *next = &queue->pairs.at[queue->at];
+	const struct pebs_heap_clock *clock = &replay->calls.clock;
+	struct pebs_call_batch *batch = &replay->batch;
+	struct pebs_heap_process *process;
+	int err = 0;
 
-	do {
-		const union pebs_heap_pair *event = &queue->pairs.at[queue->at];
-
-		queue->at += pebs_heap_pairs(event);
-		if (unlikely(pebs_heap_change(event) == PEBS_HEAP_OWNER)) {
-			queue->pid = event->what >> PEBS_HEAP_CHANGE_BITS;
-			return 0;
-		}
-		process = process ?: get_process(replay, queue->pid);
-		err = process ? play_call(replay, process, queue, event) : pebs_no_memory();
-	} while (!err && pebs_call_queue_date(queue, &replay->calls.clock) && queue->time < limit);
+	if (pebs_heap_change(next) == PEBS_HEAP_OWNER) {
+		queue->pid = pebs_heap_address(next);
+		queue->at += pebs_heap_pairs(next);
+		return 0;
+	}
+	process = get_process(replay, queue->pid);
+	if (!process)
+		return pebs_no_memory();
+	pebs_call_batch_take(batch, queue, pebs_heap_clock_time(clock, limit));
+	replay->allocations += batch->nr_dropped;
+	for (size_t i = 0; i < batch->count && !err; i++) {
+		pebs_call_queue_date(queue, clock, batch->events[i]);
+		err = play_call(replay, process, queue, batch->events[i]);
+	}
 	return err;
 }
 

@@ -3,8 +3,8 @@
 #ifndef PEBS_CAPTURE_HEAP_REPLAY_H
 #define PEBS_CAPTURE_HEAP_REPLAY_H
 
+#include "capture/heap-batch.h"
 #include "capture/heap-blocks.h"
-#include "capture/heap-calls.h"
 #include "record/allocation.h"
 
 /* What the capture's own records tell. */
@@ -39,6 +39,7 @@ struct pebs_replay {
 	struct pebs_calls calls;
 	PEBS_ARRAY(struct pebs_heap_event) events;
 	bool is_unsorted;
+	struct pebs_call_batch batch;
 	uint64_t time;		    /* up to which all has been played */
 	struct pebs_hash processes; /* by pid */
 	struct pebs_hash stacks;
