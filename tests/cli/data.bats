@@ -165,9 +165,10 @@ uses() {
 	[[ $(uses) == "use_a make_near 500 use_b make_far 500" ]]
 }
 
-@test "a function that the C library has started is a site, even if it is a wrapper elsewhere" {
+@test "the first function of a thread, a coroutine or the exit is a site" {
 	record -- lives starts
-	[[ $(uses) == "use_a make_in_thread 500 use_b make_by_call 500 use_nothing make_at_exit 1" ]]
+	[[ $(uses) == "use_a make_in_thread 1 use_a make_outermost 1 use_b make_by_call 500 \
+use_nothing make_at_exit 1" ]]
 }
 
 @test "each file of a series, and of a flight recorder, has the sites of its samples" {

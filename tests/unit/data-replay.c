@@ -12,8 +12,8 @@
 #define TICKS	3 /* in a nanosecond */
 
 struct run {
-	struct pebs_replay replay;
 	struct pebs_heap_ring rings[THREADS];
+	struct pebs_replay replay;
 	uint64_t ns, allocations;
 	uint64_t born[BLOCKS]; /* 0 if it is free */
 	uint64_t wanted[STEPS];

@@ -7,8 +7,7 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): two of the arguments are lists in parentheses */
 
-/* Defines next_@name(). It needs no test: its pointer first leads to what looks for the function.
- */
+/* Defines next_@name(), which needs no test: at first its pointer leads to the look-up. */
 #define DEFINE_NEXT(type, name, parameters, arguments)                             \
 	static type first_##name parameters;                                       \
 	static typeof(&name) found_##name = first_##name;                          \
@@ -79,27 +78,22 @@ EXPORT void *realloc(void *old, size_t size)
 
 static APART void any_free(void *address)
 {
-	ENTER(is_program);
-
-	if (is_program)
-		log_free(address);
+	log_free(address);
 	next_free(address);
 }
 
-static bool log_at_once(void *address)
-{
-	ENTER(is_program);
-
-	return log_free_if_ready(address);
-}
-
-/* The usual case ends by a jump to the allocator, and so needs no frame. */
 void our_free(void *address)
 {
-	if (likely(!self.is_inside) && likely(log_at_once(address)))
+	if (unlikely(self.is_inside)) {
 		next_free(address);
-	else
-		any_free(address);
+	} else {
+		ENTER(is_program);
+
+		if (likely(log_free_if_ready(address)))
+			next_free(address);
+		else
+			any_free(address);
+	}
 }
 
 EXPORT FAST void free(void *address)

@@ -92,8 +92,8 @@ struct memo *ring_memo(void);
 #define TRAIL_WORDS (2 * PEBS_ALLOCATION_FRAMES)
 
 /*
- * The words that a walk depends on, in the order of reading, and how far up the stack they lie.
- * The memo adds one to mark their end.
+ * The words that tell one stack from another, in the order of reading, and how far up the stack
+ * they lie. The memo adds one to mark their end.
  */
 struct trail {
 	uint16_t offsets[TRAIL_WORDS + 1];
@@ -128,7 +128,7 @@ bool segment_has(const struct segment *segment, uintptr_t address);
 
 /* cfi.c: how to leave a function from one of its calls. */
 struct frame_rule {
-	uint32_t size : 21;	   /* from the base to the caller's stack pointer; 0 if not known */
+	uint32_t size : 21;	   /* from the base to the caller's stack pointer; 0 ends a walk */
 	uint32_t is_from_bp : 1;   /* the base is rbp, not rsp */
 	uint32_t bp_slot : 8;	   /* rbp is saved this many words below that pointer; 0 if not */
 	uint32_t is_outermost : 1; /* it has no caller */

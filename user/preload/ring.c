@@ -73,7 +73,7 @@ static struct pebs_heap_area *map_area(const char *path)
 	return found;
 }
 
-/* A process has one thread when it comes here, as making a second one allocates. */
+/* The first time, a process has one thread, as making a second one allocates. */
 static bool join_capture(void)
 {
 	uint64_t pid_namespace = inode_of("/proc/self/ns/pid");
@@ -85,7 +85,7 @@ static bool join_capture(void)
 					inode_of("/proc/self/ns/time") != area->time_namespace)))
 		return false;
 	counts_ticks = area->counts_ticks;
-	__atomic_store_n(&process.epoch, getpid(), __ATOMIC_RELAXED);
+	__atomic_or_fetch(&process.epoch, getpid(), __ATOMIC_RELAXED);
 	return true;
 }
 
@@ -125,15 +125,17 @@ static bool wait_for(bool (*is_done)(void))
 
 static bool start_thread(void)
 {
+	uint64_t epoch;
+
 	if (!environ)
 		return false;
 	if (!pid_of(epoch_now()) && !join_capture()) {
 		is_unwanted = true;
 		return false;
 	}
-	if (pid_of(self.epoch) == pid_of(epoch_now()) ||
-	    (!area->crowded_since && wait_for(take_ring))) {
-		self.epoch = epoch_now();
+	epoch = epoch_now();
+	if (pid_of(self.epoch) == pid_of(epoch) || (!area->crowded_since && wait_for(take_ring))) {
+		self.epoch = epoch;
 		memo_forget(ring_memo());
 		return true;
 	}

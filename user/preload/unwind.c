@@ -46,8 +46,8 @@ static __attribute__((constructor)) void find_libc(void)
 }
 
 /*
- * The frames that start a process or a thread are no site. Nor need they be checked again: what
- * they have called is alone at its place on the stack.
+ * The C library's frames that start a process or a thread are no site. Nor need they be checked
+ * again, as what they have called is alone at its place on the stack.
  */
 static void drop_start_up(struct walk *walk)
 {
@@ -55,11 +55,11 @@ static void drop_start_up(struct walk *walk)
 
 	while (depth && segment_has(&libc, walk->frames[depth - 1]))
 		depth--;
-	if (!depth)
+	if (!depth || depth == walk->depth - 1)
 		return;
 	walk->depth = depth;
-	while (walk->trail.words[walk->nr_words - 1] != walk->frames[depth - 1])
-		walk->nr_words--;
+	while (walk->trail.words[--walk->nr_words] != walk->frames[depth])
+		continue;
 }
 
 void unwind(struct walk *walk, const uint64_t *caller)

@@ -2,8 +2,7 @@
 /*
  * Allocations in time.
  *
- * usage: lives
- * reuse|threads|fork|cut|stall|churn|alike|switch|wait|unload|dlerror|idle|dirty|starts
+ * usage: lives STORY, one of those in main()
  */
 #include <alloca.h>
 #include <dlfcn.h>
@@ -16,7 +15,8 @@
 
 #include "kinds.h"
 
-#define TIMES 500
+#define TIMES	 500
+#define BIG_ROOM (16 * (TIMES + 1UL))
 
 static void *reuse(void *unused)
 {
@@ -193,18 +193,34 @@ static void unload(void)
 	use_b(make(malloc, SIZE));
 }
 
-static NOINLINE void *make_in_thread(void *unused __attribute__((unused)))
-{
-	void *block = malloc(SIZE);
+static char *make_by_call(size_t room);
 
-	if (!block)
-		abort();
+/* Where it calls itself it is a wrapper, and once at the same place on the stack as at first. */
+static NOINLINE void *make_in_thread(void *volatile room)
+{
+	void *block;
+
+	{
+		volatile char used[(size_t)room];
+
+		used[0] = 0;
+		block = malloc(SIZE + used[0]);
+	}
+	for (size_t i = TIMES; (size_t)room == BIG_ROOM && i; i--)
+		free(use_b(make_by_call(16 * i)));
 	return block;
 }
 
-static NOINLINE char *make_by_call(void)
+static NOINLINE char *make_by_call(size_t room)
 {
-	return last = make_in_thread(NULL);
+	return last = make_in_thread((void *)room);
+}
+
+/* Like the start of a coroutine, it claims to have no caller. */
+static NOINLINE char *make_outermost(void)
+{
+	asm volatile(".cfi_undefined rip");
+	return last = wrap_once(SIZE);
 }
 
 static void make_at_exit(void)
@@ -212,18 +228,15 @@ static void make_at_exit(void)
 	use_nothing(last = malloc(SIZE));
 }
 
-/* Functions that the C library starts. The first is a wrapper where the program calls it. */
 static void starts(void)
 {
-	for (int i = 0; i < TIMES; i++) {
-		pthread_t id;
-		void *block;
+	pthread_t id;
+	void *block;
 
-		pthread_create(&id, NULL, make_in_thread, NULL);
-		pthread_join(id, &block);
-		free(use_a(block));
-		free(use_b(make_by_call()));
-	}
+	pthread_create(&id, NULL, make_in_thread, (void *)BIG_ROOM);
+	pthread_join(id, &block);
+	use_a(block);
+	use_a(make_outermost());
 	atexit(make_at_exit);
 }
 

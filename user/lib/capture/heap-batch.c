@@ -2,6 +2,7 @@
 /*
  * Most blocks are freed again a few calls later, with no sample in between. Dropping those here,
  * with no branch that depends on them, is far cheaper than a visit to the table of live blocks.
+ * So they do not displace a block there whose free was not seen.
  */
 #include "capture/heap-batch.h"
 #include "record/allocation.h"

@@ -13,7 +13,7 @@ struct pebs_call_batch {
 	const union pebs_heap_pair *events[PEBS_BATCH_EVENTS];
 	size_t count;
 	size_t nr_dropped;		   /* blocks */
-	uint8_t places[PEBS_BATCH_PLACES]; /* the last event at each address, or else any */
+	uint8_t places[PEBS_BATCH_PLACES]; /* hints at the last event for each address */
 };
 
 /* Takes the next event of @queue, and others after it whose own time is before @limit. */

@@ -15,7 +15,7 @@
 struct pebs_call_queue {
 	PEBS_ARRAY(union pebs_heap_pair) pairs;
 	size_t at;
-	uint64_t time;		/* of the event @at, or else of the last */
+	uint64_t time;		/* of the event @at, or else of an earlier one */
 	uint32_t pid, last_pid; /* the ring's owner there, and at the end */
 };
 
