@@ -42,7 +42,6 @@ static APART void *log_any_allocation(void *address, size_t size, enum pebs_allo
 		stack = memo_find(ring_memo(), caller, &place) ?: learn_stack(caller, place);
 		ring_put(PEBS_HEAP_ALLOCATE + allocator, (uintptr_t)address, size, stack);
 	}
-	HIDE(address);
 	return address;
 }
 
@@ -62,19 +61,20 @@ FAST void *log_allocation(void *address, size_t size, enum pebs_allocator alloca
 	return log_any_allocation(address, size, allocator, caller);
 }
 
-bool log_free_if_ready(const void *address)
+static APART void log_any_free(const void *address)
 {
-	if (!ring_is_ready())
-		return false;
-	if (likely(address))
-		ring_publish(ring_ticks(), PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
-	return true;
+	if (ring_is_wanted())
+		ring_put(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
 }
 
 void log_free(const void *address)
 {
-	if (!log_free_if_ready(address) && address && ring_is_wanted())
-		ring_put(PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
+	if (unlikely(!address))
+		return;
+	if (ring_is_ready())
+		ring_publish(ring_ticks(), PEBS_HEAP_FREE, (uintptr_t)address, 0, 0);
+	else
+		log_any_free(address);
 }
 
 void log_unmap(const void *address, size_t size)

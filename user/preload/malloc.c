@@ -5,30 +5,15 @@
 
 #include "next.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): two of the arguments are lists in parentheses */
-
-/* Defines next_@name(), which needs no test: at first its pointer leads to the look-up. */
-#define DEFINE_NEXT(type, name, parameters, arguments)                             \
-	static type first_##name parameters;                                       \
-	static typeof(&name) found_##name = first_##name;                          \
-                                                                                   \
-	static SLOW type first_##name parameters                                   \
-	{                                                                          \
-		typeof(&name) next = NEXT(name);                                   \
-                                                                                   \
-		if (next)                                                          \
-			__atomic_store_n(&found_##name, next, __ATOMIC_RELAXED);   \
-		return next ? next arguments : (type)0;                            \
-	}                                                                          \
-                                                                                   \
-	type next_##name parameters;                                               \
-	type next_##name parameters                                                \
-	{                                                                          \
-		return __atomic_load_n(&found_##name, __ATOMIC_RELAXED) arguments; \
-	}
-
+/* NOLINTBEGIN(bugprone-macro-parentheses): two of its arguments are lists in parentheses */
 #define ALLOCATOR(name, parameters, arguments, size)                                  \
-	DEFINE_NEXT(void *, name, parameters, arguments)                              \
+	void *next_##name parameters;                                                 \
+	void *next_##name parameters                                                  \
+	{                                                                             \
+		typeof(&name) next = NEXT(name);                                      \
+                                                                                      \
+		return likely(next) ? next arguments : NULL;                          \
+	}                                                                             \
                                                                                       \
 	EXPORT FAST void *name parameters                                             \
 	{                                                                             \
@@ -43,7 +28,6 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* clang-format off */
-DEFINE_NEXT(void, free, (void *address), (address))
 ALLOCATOR(malloc, (size_t size), (size), size)
 ALLOCATOR(calloc, (size_t count, size_t size), (count, size), count * size)
 ALLOCATOR(aligned_alloc, (size_t alignment, size_t size), (alignment, size), size)
@@ -76,10 +60,12 @@ EXPORT void *realloc(void *old, size_t size)
 	return address;
 }
 
-static APART void any_free(void *address)
+static void next_free(void *address)
 {
-	log_free(address);
-	next_free(address);
+	typeof(&free) next = NEXT(free);
+
+	if (likely(next))
+		next(address);
 }
 
 void our_free(void *address)
@@ -89,10 +75,8 @@ void our_free(void *address)
 	} else {
 		ENTER(is_program);
 
-		if (likely(log_free_if_ready(address)))
-			next_free(address);
-		else
-			any_free(address);
+		log_free(address);
+		next_free(address);
 	}
 }
 

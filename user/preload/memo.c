@@ -64,7 +64,8 @@ bool memo_guess(struct memo *memo, const uint64_t *caller, uint64_t *stack)
 {
 	const struct entry *entry = &memo->entries[*guess_for(memo, caller)];
 
-	HIDE(entry);
+	/* Keeps it in a register, where gcc would work it out again for each use. */
+	asm("" : "+r"(entry));
 	if (unlikely(entry->caller != caller) ||
 	    unlikely(first_difference(&entry->trail, caller) != SAME))
 		return false;

@@ -17,9 +17,6 @@
 /* For the general case beside a fast path. Some programs always take it, so it is not cold. */
 #define APART __attribute__((noinline, flatten))
 
-/* Keeps a pointer in a register, where gcc would work it out again for each use. */
-#define HIDE(pointer) asm("" : "+r"(pointer))
-
 /* One struct, as each variable of a thread takes a register to reach. */
 struct thread {
 	struct pebs_heap_ring *ring;
@@ -69,8 +66,6 @@ void log_free(const void *address);
 void log_unmap(const void *address, size_t size);
 /* Gives @address back, so that the caller need not keep it. */
 void *log_allocation(void *address, size_t size, enum pebs_allocator allocator, void *caller);
-/* Calls no function, and so can only do it for a ring that is ready. */
-bool log_free_if_ready(const void *address);
 
 struct memo;
 

@@ -179,7 +179,7 @@ void ring_publish(uint64_t time, enum pebs_heap_change change, uint64_t address,
 {
 	struct pebs_heap_ring *ring = self.ring;
 	union pebs_heap_pair *at = self.at;
-	unsigned int pairs = change == PEBS_HEAP_FREE ? 1 : 2;
+	unsigned int pairs = pebs_heap_pairs_of(change);
 
 	at[0] = (union pebs_heap_pair){ .what = pebs_heap_what(change, address), time };
 	if (pairs > 1)

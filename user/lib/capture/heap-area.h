@@ -53,9 +53,14 @@ static inline uint64_t pebs_heap_address(const union pebs_heap_pair *event)
 	return event->what >> PEBS_HEAP_CHANGE_BITS;
 }
 
+static inline unsigned int pebs_heap_pairs_of(enum pebs_heap_change change)
+{
+	return change == PEBS_HEAP_FREE ? 1 : 2;
+}
+
 static inline unsigned int pebs_heap_pairs(const union pebs_heap_pair *event)
 {
-	return pebs_heap_change(event) == PEBS_HEAP_FREE ? 1 : 2;
+	return pebs_heap_pairs_of(pebs_heap_change(event));
 }
 
 /* The counts only grow. Each has a cache line to itself. */
