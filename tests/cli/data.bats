@@ -57,8 +57,16 @@ uses() {
 	knows_answers fields.c clang -O2
 }
 
+@test "functions that gcc has folded give way to their callers, which have the right types" {
+	knows_answers twins.c gcc -O2
+	[[ $(nm program | awk '/ new_(point|span)$/ { print $1 }' | uniq | wc -l) == 1 ]]
+	knows_answers twins.c gcc -O2 -DINLINING=
+	[[ $(nm program) != *new_* ]]
+}
+
 @test "C++ by gcc: every site and field is right, also in front of jemalloc" {
 	knows_answers classes.cpp g++ -std=c++17 -O0
+	knows_answers classes.cpp g++ -std=c++17 -O2 -flto
 	knows_answers classes.cpp g++ -std=c++17 -O2
 	[[ -e $JEMALLOC ]] || skip "needs jemalloc"
 	LD_PRELOAD=$JEMALLOC record -- ./program

@@ -61,9 +61,23 @@ template <typename element> struct own_allocator {
 	}
 };
 
+/* No other file can use these, so gcc folds what allocates the one with what does the other. */
+namespace
+{
+struct point {
+	long x, y;
+};
+
+struct span {
+	long from, to;
+};
+} // namespace
+
 int count = 40;
 static struct {
 	std::vector<market::order> orders, grown;
+	std::vector<point> points;
+	std::vector<span> spans;
 	shape *shapes[40];
 	ticket *tickets;
 	counter *counters;
@@ -84,6 +98,18 @@ static NOINLINE void make_vectors()
 		HERE, data->grown.push_back({ i, 1.0, i });
 	for (auto &order : data->grown)
 		EXPECT(order.size, "market::order.size");
+}
+
+static NOINLINE void make_twins()
+{
+	for (int i = 0; i < count; i++)
+		HERE, data->points.push_back({ i, i });
+	for (auto &point : data->points)
+		EXPECT(point.y, "point.y");
+	for (int i = 0; i < count; i++)
+		HERE, data->spans.push_back({ i, i });
+	for (auto &span : data->spans)
+		EXPECT(span.to, "span.to");
 }
 
 static NOINLINE void make_nodes()
@@ -135,6 +161,8 @@ static long work()
 		sum += data->shapes[i]->area() + data->shapes[i]->color;
 	for (int i = 0; i < count; i++)
 		sum += data->tickets[i].seat + data->counters[i].misses + data->own[i].id;
+	for (int i = 0; i < count; i++)
+		sum += data->points[i].y + data->spans[i].to;
 	for (const auto &order : data->listed)
 		sum += order.price;
 	return sum + data->shared->size + data->owned->color;
@@ -150,6 +178,7 @@ int main()
 	}
 	data = new std::remove_pointer<decltype(data)>::type();
 	make_vectors();
+	make_twins();
 	make_nodes();
 	make_objects();
 	watch(work);

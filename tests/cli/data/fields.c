@@ -88,6 +88,10 @@ struct twenty_five {
 	long first[24], last;
 };
 
+struct span {
+	long from, to;
+};
+
 static struct book book OWN_PAGES;
 static cell cells[COUNT] OWN_PAGES;
 static struct {
@@ -108,6 +112,10 @@ static struct {
 	struct twenty_five *twenty_fives;
 	long *keys;
 	double *weights;
+	struct point *carved_points;
+	struct span *carved_spans;
+	int *tallies;
+	float *shares;
 } data OWN_PAGES;
 /* Not a constant, so that loops stay loops. */
 int count = COUNT;
@@ -241,6 +249,19 @@ static NOINLINE void make_mixtures(void)
 	expect_bytes(data.weights, count * sizeof(double), "double");
 }
 
+/* The later parts are only read by the C library, whose instructions show no type. */
+static NOINLINE void make_carved(void)
+{
+	data.carved_points = (HERE, calloc(count, sizeof(struct point) + sizeof(struct span)));
+	data.carved_spans = (struct span *)(data.carved_points + count);
+	for (int i = 0; i < count; i++)
+		EXPECT(data.carved_points[i].x, "point.x");
+	expect_bytes(data.carved_spans, count * sizeof(struct span), "?span");
+	data.tallies = (HERE, calloc(COUNT, sizeof(int) + sizeof(float)));
+	data.shares = (float *)(data.tallies + COUNT);
+	expect_bytes(data.shares, COUNT * sizeof(float), "?float");
+}
+
 NOINLINE void *xaligned(size_t size)
 {
 	void *memory;
@@ -338,6 +359,10 @@ static NOINLINE long read_traps(void)
 		sum += data.flagged[i].quantity + data.label->text[i];
 	for (int i = 1; i < count; i++)
 		sum += read_indexed(i, 1 + i % 4);
+	for (int i = 0; i < count; i++)
+		sum += data.carved_points[i].x;
+	sum += memchr(data.carved_spans, 1, count * sizeof(struct span)) ||
+	       memchr(data.shares, 1, count * sizeof(float));
 	return sum + data.allocated->y + data.aligned->y++ + data.pooled[1]->y++ +
 	       data.returned->y++;
 }
@@ -367,6 +392,7 @@ int main(void)
 	make_arrays_of_one();
 	make_indexed();
 	make_mixtures();
+	make_carved();
 	make_through_wrappers();
 	describe_variables();
 	watch(work);

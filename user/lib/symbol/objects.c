@@ -149,7 +149,8 @@ static struct pebs_spot ask_site(const struct live *live, uint64_t address, bool
 		return none;
 	if (offset < type->size || (type->is_flexible && !type->is_doubtful))
 		return (struct pebs_spot){ type, offset };
-	if (size % type->size || (live->allocation.allocator == PEBS_BY_NEW && !site->is_array))
+	if (size % type->size || site->is_carved ||
+	    (live->allocation.allocator == PEBS_BY_NEW && !site->is_array))
 		return type->is_flexible ? (struct pebs_spot){ type, offset } : none;
 	*is_sure = site->is_array || type->kind != PEBS_TYPE_RECORD;
 	return (struct pebs_spot){ type, offset % type->size };
@@ -195,11 +196,6 @@ static bool is_other_scalar(struct pebs_access access, struct pebs_spot declared
 	       declared.type->kind <= PEBS_TYPE_POINTER && !pebs_type_is_bytes(declared.type);
 }
 
-static bool is_number(const struct pebs_type *type)
-{
-	return type && type->kind == PEBS_TYPE_SCALAR && !pebs_type_is_bytes(type);
-}
-
 static struct pebs_spot weigh(const struct live *live, uint64_t address, struct pebs_access access)
 {
 	struct pebs_spot shown = believe(live, address, access), none = { 0 };
@@ -208,8 +204,8 @@ static struct pebs_spot weigh(const struct live *live, uint64_t address, struct 
 
 	if (!declared.type)
 		return shown;
-	/* One block may be carved into arrays of several types, and its site shows the first. */
-	if (is_number(declared.type) && is_number(shown.type) &&
+	/* A block may also be carved elsewhere than at its site, which shows the first part. */
+	if (shown.type && pebs_type_is_number(declared.type) && pebs_type_is_number(shown.type) &&
 	    declared.type->size == shown.type->size)
 		return shown;
 	if (access.certainty && pebs_spot_holds(declared, access.spot)) {

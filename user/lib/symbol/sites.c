@@ -9,6 +9,7 @@
 #include "symbol/lookup.h"
 #include "symbol/maps.h"
 #include "symbol/sites.h"
+#include "types/folds.h"
 
 #define MAX_NAME 512
 
@@ -24,6 +25,7 @@ struct walk {
 	struct pebs_site *site;
 	/* What the next function gets from its callee is this memory, plus the site's header. */
 	bool is_passed_on;
+	bool is_after_allocate; /* of a container's allocator, which gave the type */
 	bool takes_any; /* function for the site, as all that are further out are the runtime's */
 };
 
@@ -151,6 +153,7 @@ static void take_type(struct walk *walk, const struct pebs_fate *fate)
 	if (site->type || !walk->is_passed_on || walk->allocator == PEBS_BY_MMAP_CUT)
 		return;
 	site->type = fate->type;
+	site->is_carved = fate->is_carved;
 	site->is_array = walk->allocator == PEBS_BY_NEW_ARRAY;
 	/* Before objects with a destructor, new[] keeps their number. */
 	if (site->is_array && !fate->type && fate->later_type &&
@@ -175,13 +178,20 @@ static bool is_own_allocate(Dwarf_Die *function, const char *name)
 static void pass_standard(struct walk *walk, struct pebs_catalog *catalog, Dwarf_Die *function,
 			  const struct pebs_fate *fate)
 {
+	const struct pebs_type *inner = walk->site->type, *type = NULL;
+
 	/* Its "new" is the program's, and its caller may keep only a pointer to a base class. */
 	if (starts_with(dwarf_diename(function) ?: "", "make_unique"))
 		take_type(walk, fate);
 	walk->is_passed_on = false;
-	if (walk->site->type || !is_allocate(function))
+	if (is_allocate(function))
+		type = pebs_catalog_target(catalog, pebs_catalog_type_of(catalog, function));
+	/* The inner one may be folded with that of another type, and with -flto leaves no trace. */
+	walk->is_after_allocate =
+		type && (!inner || (walk->is_after_allocate && inner->size == type->size));
+	if (!walk->is_after_allocate)
 		return;
-	walk->site->type = pebs_catalog_target(catalog, pebs_catalog_type_of(catalog, function));
+	walk->site->type = type;
 	walk->site->is_array = true;
 }
 
@@ -200,7 +210,7 @@ static bool keeps(Dwarf_Die *outermost, Dwarf_Die *function, const struct pebs_f
 
 static bool returns_void_pointer(struct pebs_typed_code *code, Dwarf_Die *function)
 {
-	return pebs_catalog_is_void_pointer(pebs_catalog_type_of(&code->program.catalog, function));
+	return pebs_catalog_is_void_pointer(pebs_result_of(&code->program.catalog, function));
 }
 
 static int visit_function(struct walk *walk, struct frame frame, struct pebs_typed_code *code,

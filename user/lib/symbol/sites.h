@@ -10,11 +10,9 @@ struct pebs_site {
 	const char *name;	      /* interned: "make_bids book.c:12"; NULL without a stack */
 	const struct pebs_type *type; /* or NULL */
 	uint64_t header;	      /* the bytes before the first object */
-	/*
-	 * The memory is known to hold objects one after another, and not one and then other
-	 * data.
-	 */
+	/* The memory is known to hold objects one after another, not one and then other data. */
 	bool is_array;
+	bool is_carved; /* into parts of several types, whose borders are not known */
 	/* A wrapper without DWARF lies between, which might have put a header of its own. */
 	bool is_header_assumed;
 };

@@ -89,7 +89,7 @@ static int read_function(struct pebs_typed_code *code, struct known_function *kn
 	result = pebs_function_read(&known->function, &code->program, die);
 	code->depth--;
 	if (!result && pebs_catalog_is_void_pointer(known->function.returns))
-		result = pebs_flow_returns_argument(&known->function);
+		result = pebs_fate_returns_argument(&known->function);
 	known->returns_argument = result > 0;
 	return MIN(result, 0);
 }
@@ -202,7 +202,7 @@ const struct pebs_fate *pebs_typed_code_fate(struct pebs_typed_code *code, uint6
 		return fate;
 	fate = add(&code->fates, return_address, sizeof(*fate));
 	if (!fate || get_function(code, return_address - 1, &known) ||
-	    (known && pebs_flow_fate(&known->function, return_address, fate)))
+	    (known && pebs_fate_find(&known->function, return_address, fate)))
 		return NULL;
 	return fate;
 }

@@ -4,6 +4,7 @@
 #define PEBS_SYMBOL_TYPED_CODE_H
 
 #include "symbol/dso.h"
+#include "types/fate.h"
 #include "types/flow.h"
 
 struct pebs_typed_code {

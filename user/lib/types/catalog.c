@@ -84,6 +84,8 @@ static const struct pebs_type *read_pointer(struct pebs_catalog *catalog, Dwarf_
 		depth += is_pointer_tag(dwarf_tag(&target));
 		if (dwarf_tag(&target) == DW_TAG_subroutine_type)
 			name = "function";
+		else if (pebs_is_record_tag(dwarf_tag(&target)))
+			name = dwarf_diename(&target) ?: "(anonymous)";
 		else if (!follow_type(&target, &target))
 			name = "void";
 		else
@@ -296,7 +298,7 @@ const struct pebs_type *pebs_catalog_target(struct pebs_catalog *catalog,
 {
 	Dwarf_Die die;
 
-	if (!pointer || pointer->kind != PEBS_TYPE_POINTER)
+	if (!pointer || pointer->kind != PEBS_TYPE_POINTER || pebs_catalog_is_void_pointer(pointer))
 		return NULL;
 	die = pointer->die;
 	pointer = pebs_catalog_type_of(catalog, &die);
@@ -331,5 +333,6 @@ void pebs_catalog_destroy(struct pebs_catalog *catalog)
 	}
 	free(catalog->types.at);
 	pebs_hash_clear(&catalog->by_die, free);
+	pebs_hash_clear(&catalog->folds, NULL);
 	pebs_index_destroy(&catalog->index);
 }

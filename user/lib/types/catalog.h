@@ -16,6 +16,7 @@ struct pebs_catalog {
 	PEBS_ARRAY(struct pebs_type *) types;
 	struct pebs_index index;
 	bool has_index;
+	struct pebs_hash folds; /* a set, for folds.c */
 	unsigned int depth;
 };
 

@@ -6,24 +6,10 @@
 #include <stdlib.h>
 
 #include "types/flow.h"
-#include "types/state.h"
 
 #define MAX_PASSES 40
 
-struct flow {
-	const struct pebs_function *function;
-	size_t followed; /* the call whose result is fresh, or none */
-	void (*visit)(struct flow *flow, size_t index, const struct pebs_state *state);
-	void *findings;
-	const struct pebs_type *argument; /* that the first points to, or NULL */
-
-	/* Before each step that is jumped to, once reached; the last is for computed jumps. */
-	struct pebs_state **states;
-	bool has_changed, has_settled;
-	int err;
-};
-
-static void reach(struct flow *flow, size_t index, const struct pebs_state *state)
+static void reach(struct pebs_flow *flow, size_t index, const struct pebs_state *state)
 {
 	if (flow->states[index]) {
 		flow->has_changed |= pebs_state_merge(flow->states[index], state);
@@ -49,7 +35,7 @@ static bool is_switch(const struct pebs_function *function, const struct pebs_st
 }
 
 /* Tells whether the next step follows. */
-static bool take_step(struct flow *flow, size_t index, struct pebs_state *state)
+static bool take_step(struct pebs_flow *flow, size_t index, struct pebs_state *state)
 {
 	const struct pebs_function *function = flow->function;
 	const struct pebs_step *step = &function->steps.at[index];
@@ -67,7 +53,7 @@ static bool take_step(struct flow *flow, size_t index, struct pebs_state *state)
 	return step->instruction.operation < PEBS_OP_JUMP;
 }
 
-static void make_pass(struct flow *flow)
+static void make_pass(struct pebs_flow *flow)
 {
 	const struct pebs_step *steps = flow->function->steps.at;
 	size_t count = flow->function->steps.count;
@@ -100,7 +86,7 @@ static void make_pass(struct flow *flow)
 	}
 }
 
-static int run(struct flow *flow)
+int pebs_flow_run(struct pebs_flow *flow)
 {
 	size_t count = flow->function->steps.count;
 	struct pebs_state entry;
@@ -137,7 +123,7 @@ static bool is_misfit(struct pebs_value address, struct pebs_spot spot, unsigned
 	return (uint64_t)address.offset != spot.offset && (leaf.offset || size < leaf.type->size);
 }
 
-static void note_access(struct flow *flow, size_t index, const struct pebs_state *state)
+static void note_access(struct pebs_flow *flow, size_t index, const struct pebs_state *state)
 {
 	const struct pebs_step *step = &flow->function->steps.at[index];
 	struct pebs_access *access = (struct pebs_access *)flow->findings + index;
@@ -157,147 +143,12 @@ static void note_access(struct flow *flow, size_t index, const struct pebs_state
 
 struct pebs_access *pebs_flow_accesses(const struct pebs_function *function)
 {
-	struct flow flow = { function, SIZE_MAX, .visit = note_access };
+	struct pebs_flow flow = { function, SIZE_MAX, .visit = note_access };
 
 	flow.findings = calloc(function->steps.count + 1, sizeof(struct pebs_access));
-	if (flow.findings && !run(&flow))
+	if (flow.findings && !pebs_flow_run(&flow))
 		return flow.findings;
 	free(flow.findings);
 	pebs_no_memory();
 	return NULL;
-}
-
-struct fate_findings {
-	struct pebs_fate fate;
-	bool has_conflict, has_later_conflict;
-};
-
-static void widen(const struct pebs_type **known, const struct pebs_type *type, bool *has_conflict)
-{
-	const struct pebs_type *wider = *known ? pebs_type_wider(*known, type) : type;
-
-	*has_conflict |= !wider;
-	*known = wider ?: *known;
-}
-
-/* @value is used as a pointer to @offset bytes past an object of @type. */
-static void note_use(struct fate_findings *found, struct pebs_value value,
-		     const struct pebs_type *type, int offset)
-{
-	struct pebs_fate *fate = &found->fate;
-	int start = value.fresh_offset - offset;
-
-	if (value.freshness != PEBS_FRESH || !type || start < 0)
-		return;
-	if (!start) {
-		widen(&fate->type, type, &found->has_conflict);
-		return;
-	}
-	if (!fate->later_type || start < fate->later_offset) {
-		fate->later_type = NULL;
-		fate->later_offset = start;
-		found->has_later_conflict = false;
-	}
-	if (start == fate->later_offset)
-		widen(&fate->later_type, type, &found->has_later_conflict);
-}
-
-static void note_store(struct flow *flow, const struct pebs_step *step,
-		       const struct pebs_state *state)
-{
-	struct pebs_value value = state->regs[step->instruction.from.reg], address;
-	uint8_t base = step->instruction.memory.base;
-	struct fate_findings *found = flow->findings;
-	struct pebs_fate *fate = &found->fate;
-
-	if (!value.freshness)
-		return;
-	address = pebs_state_address(state, flow->function, step);
-	note_use(found, value, pebs_state_target(flow->function, address), 0);
-	if ((base >= PEBS_REGISTERS || state->regs[base].kind != PEBS_VALUE_FRAME) &&
-	    fate->nr_keeps < ARRAY_SIZE(fate->keeps))
-		fate->keeps[fate->nr_keeps++] = step->instruction.address;
-}
-
-static void note_return(struct flow *flow, struct pebs_value value)
-{
-	const struct pebs_function *function = flow->function;
-	struct fate_findings *found = flow->findings;
-
-	if (value.freshness != PEBS_FRESH)
-		return;
-	note_use(found, value, pebs_catalog_target(&function->program->catalog, function->returns),
-		 0);
-	found->fate.is_returned = true;
-	found->fate.returned_offset = value.fresh_offset;
-}
-
-static void note_fate(struct flow *flow, size_t index, const struct pebs_state *state)
-{
-	const struct pebs_step *step = &flow->function->steps.at[index];
-	const struct pebs_instruction *instruction = &step->instruction;
-	struct fate_findings *found = flow->findings;
-
-	for (int i = 0; step->hints && i < PEBS_REGISTERS; i++) {
-		note_use(found, state->regs[i], step->hints[i].type, step->hints[i].offset);
-		found->has_conflict |= step->hints[i].is_conflict && state->regs[i].freshness;
-	}
-	note_use(found, state->regs[PEBS_RDI], step->object, 0);
-	if (instruction->operation == PEBS_OP_MOVE && instruction->to.kind == PEBS_OPERAND_MEMORY &&
-	    instruction->from.kind == PEBS_OPERAND_REGISTER &&
-	    instruction->from.size == sizeof(uint64_t))
-		note_store(flow, step, state);
-	else if (instruction->operation == PEBS_OP_RETURN)
-		note_return(flow, state->regs[PEBS_RAX]);
-	else if (instruction->operation == PEBS_OP_JUMP && step->returns_argument)
-		note_return(flow, state->regs[PEBS_RDI]);
-}
-
-int pebs_flow_fate(const struct pebs_function *function, uint64_t return_address,
-		   struct pebs_fate *fate)
-{
-	struct fate_findings found = { 0 };
-	struct flow flow = { function, pebs_function_search(function, return_address) - 1,
-			     .visit = note_fate, .findings = &found };
-	int err = 0;
-
-	if (flow.followed < function->steps.count &&
-	    function->steps.at[flow.followed].instruction.operation == PEBS_OP_CALL)
-		err = run(&flow);
-	*fate = found.fate;
-	if (found.has_conflict)
-		fate->type = NULL;
-	if (found.has_conflict || found.has_later_conflict)
-		fate->later_type = NULL;
-	return err;
-}
-
-struct exits {
-	unsigned int all, with_argument;
-};
-
-static void note_exit(struct flow *flow, size_t index, const struct pebs_state *state)
-{
-	const struct pebs_step *step = &flow->function->steps.at[index];
-	enum pebs_operation operation = step->instruction.operation;
-	bool returns = operation == PEBS_OP_RETURN;
-	struct pebs_value value = state->regs[returns ? PEBS_RAX : PEBS_RDI];
-	struct exits *exits = flow->findings;
-
-	if (!returns && ((operation != PEBS_OP_JUMP && operation != PEBS_OP_BRANCH) ||
-			 step->target < flow->function->steps.count))
-		return;
-	exits->all++;
-	exits->with_argument += (returns || step->returns_argument) &&
-				value.type == flow->argument && !value.offset && !value.stride;
-}
-
-int pebs_flow_returns_argument(const struct pebs_function *function)
-{
-	/* The argument is told from other values by a type that no program has. */
-	static const struct pebs_type mark = { .kind = PEBS_TYPE_RECORD, .name = "", .size = 1 };
-	struct exits exits = { 0 };
-	struct flow flow = { function, SIZE_MAX, note_exit, &exits, .argument = &mark };
-
-	return run(&flow) ?: exits.all && exits.all == exits.with_argument;
 }

@@ -3,8 +3,24 @@
 #ifndef PEBS_TYPES_FLOW_H
 #define PEBS_TYPES_FLOW_H
 
-#include "types/function.h"
-#include "types/value.h"
+#include "types/state.h"
+
+/* The caller fills in the first part, and zeroes the rest. */
+struct pebs_flow {
+	const struct pebs_function *function;
+	size_t followed; /* the call whose result is fresh, or none */
+	void (*visit)(struct pebs_flow *flow, size_t index, const struct pebs_state *state);
+	void *findings;
+	const struct pebs_type *argument; /* that the first points to, or NULL */
+
+	/* Before each step that is jumped to, once reached; the last is for computed jumps. */
+	struct pebs_state **states;
+	bool has_changed, has_settled;
+	int err;
+};
+
+/* Shows @visit each step with the state before it, or none if the states do not settle. */
+int pebs_flow_run(struct pebs_flow *flow);
 
 /* What an instruction reads or writes. */
 struct pebs_access {
@@ -14,23 +30,5 @@ struct pebs_access {
 
 /* Gives an array from malloc(), with an element for each step; NULL for lack of memory. */
 struct pebs_access *pebs_flow_accesses(const struct pebs_function *function);
-
-/* What a function does with the pointer that one of its calls returns. */
-struct pebs_fate {
-	const struct pebs_type *type; /* that it takes the pointer for; NULL if none, or several */
-	/* The same for the first pointer that it takes a little further on. */
-	const struct pebs_type *later_type;
-	int later_offset;
-	uint64_t keeps[8]; /* the first instructions that store it outside the frame */
-	unsigned int nr_keeps;
-	bool is_returned; /* plus @returned_offset */
-	int returned_offset;
-};
-
-int pebs_flow_fate(const struct pebs_function *function, uint64_t return_address,
-		   struct pebs_fate *fate);
-
-/* Whether it returns its first argument on every path, as memset() does. 1, 0 or an error. */
-int pebs_flow_returns_argument(const struct pebs_function *function);
 
 #endif

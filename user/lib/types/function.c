@@ -2,6 +2,7 @@
 /* Decodes a function, and finds where its jumps and calls lead. */
 #include <stdlib.h>
 
+#include "types/folds.h"
 #include "types/function.h"
 #include "types/variables.h"
 
@@ -51,7 +52,7 @@ static void describe_callee(struct pebs_program *program, struct pebs_step *step
 		describe_symbol(program->symbol(program, address), step);
 		return;
 	}
-	returns = pebs_catalog_type_of(catalog, &callee);
+	returns = pebs_result_of(catalog, &callee);
 	step->result = pebs_catalog_target(catalog, returns);
 	step->returns_argument = pebs_catalog_is_void_pointer(returns) &&
 				 program->returns_argument(program, address);
@@ -93,7 +94,7 @@ int pebs_function_read(struct pebs_function *function, struct pebs_program *prog
 	int result = 1;
 
 	*function = (struct pebs_function){ .program = program };
-	function->returns = pebs_catalog_type_of(&program->catalog, die);
+	function->returns = pebs_result_of(&program->catalog, die);
 	/* A part for unlikely code may follow the one with the entry. */
 	while (result > 0 && (at = dwarf_ranges(die, at, &base, &start, &end)) > 0) {
 		entry = entry ?: start;

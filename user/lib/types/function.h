@@ -16,7 +16,7 @@ struct pebs_program {
 	const uint8_t *(*code)(struct pebs_program *program, uint64_t address, size_t size);
 	bool (*function)(struct pebs_program *program, uint64_t address, Dwarf_Die *function);
 	const char *(*symbol)(struct pebs_program *program, uint64_t address); /* or NULL */
-	/* What pebs_flow_returns_argument() says of the function at @address, if that is known. */
+	/* What pebs_fate_returns_argument() says of the function at @address, if that is known. */
 	bool (*returns_argument)(struct pebs_program *program, uint64_t address);
 };
 

@@ -14,6 +14,11 @@ bool pebs_type_is_bytes(const struct pebs_type *type)
 	return type->kind == PEBS_TYPE_SCALAR && type->size == 1;
 }
 
+bool pebs_type_is_number(const struct pebs_type *type)
+{
+	return type->kind == PEBS_TYPE_SCALAR && !pebs_type_is_bytes(type);
+}
+
 const struct pebs_type *pebs_type_wider(const struct pebs_type *a, const struct pebs_type *b)
 {
 	struct pebs_spot start_a = { a, 0 }, start_b = { b, 0 };

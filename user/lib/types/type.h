@@ -55,6 +55,9 @@ static inline bool pebs_type_is_same(const struct pebs_type *a, const struct peb
 /* char, or an array of it: what programs also use for memory of any type. */
 bool pebs_type_is_bytes(const struct pebs_type *type);
 
+/* Any other scalar. */
+bool pebs_type_is_number(const struct pebs_type *type);
+
 /* Of two types for one address, the one that starts with the other; NULL if they conflict. */
 const struct pebs_type *pebs_type_wider(const struct pebs_type *a, const struct pebs_type *b);
 

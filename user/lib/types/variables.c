@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 
+#include "types/folds.h"
 #include "types/variables.h"
 
 struct walk {
@@ -151,6 +152,8 @@ static int add_scope(struct walk *walk, Dwarf_Die *scope, int depth)
 {
 	Dwarf_Die die;
 
+	if (pebs_is_folded(walk->catalog, scope))
+		return 0;
 	pebs_for_each_child(&die, scope)
 	{
 		int tag = dwarf_tag(&die), err = 0;

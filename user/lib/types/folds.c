@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * From -O2 on, gcc keeps only one of the functions that have the same code, such as new_node() and
+ * new_edge() for structs of one size. The others stay in their unit as definitions with no code.
+ * Nothing says where that has gone, so any function with the same shape may have it.
+ */
+#include <errno.h>
+
+#include "base/util.h"
+#include "types/folds.h"
+
+/*
+ * Stands for the sizes of its parameters and variables. It is 0 unless the function is like those
+ * that allocate, with a variable and a pointer to return: too many of the others look alike.
+ */
+static uint64_t shape_of(struct pebs_catalog *catalog, Dwarf_Die *function)
+{
+	const struct pebs_type *type = pebs_catalog_type_of(catalog, function);
+	bool has_variable = false;
+	uint64_t shape = 0;
+	Dwarf_Die child;
+
+	if (!type || type->kind != PEBS_TYPE_POINTER)
+		return 0;
+	pebs_for_each_child(&child, function)
+	{
+		int tag = dwarf_tag(&child);
+
+		if (tag != DW_TAG_formal_parameter && tag != DW_TAG_variable)
+			continue;
+		has_variable |= tag == DW_TAG_variable;
+		type = pebs_catalog_type_of(catalog, &child);
+		shape = pebs_hash_number(shape + tag);
+		shape = pebs_hash_number(shape + (type ? type->size << 2 | type->kind : 0));
+	}
+	return has_variable ? shape : 0;
+}
+
+/* Shape 0 marks a unit that has been searched. */
+static uint64_t hash_of(const Dwarf_Die *unit, uint64_t shape)
+{
+	return pebs_hash_number((uintptr_t)unit->cu) + shape;
+}
+
+struct search {
+	struct pebs_catalog *catalog;
+	Dwarf_Die unit;
+};
+
+static bool has(const struct search *search, uint64_t shape)
+{
+	return pebs_hash_find(&search->catalog->folds, hash_of(&search->unit, shape), NULL, NULL);
+}
+
+static void add(struct search *search, uint64_t shape)
+{
+	struct pebs_catalog *catalog = search->catalog;
+
+	if (!has(search, shape) &&
+	    pebs_hash_add(&catalog->folds, hash_of(&search->unit, shape), catalog))
+		catalog->err = -ENOMEM;
+}
+
+static int add_if_gone(Dwarf_Die *function, void *argument)
+{
+	static const unsigned int traces[] = { DW_AT_low_pc, DW_AT_ranges, DW_AT_inline,
+					       DW_AT_abstract_origin };
+	struct search *search = argument;
+
+	for (size_t i = 0; i < ARRAY_SIZE(traces); i++)
+		if (dwarf_hasattr(function, traces[i]))
+			return DWARF_CB_OK;
+	add(search, shape_of(search->catalog, function));
+	return DWARF_CB_OK;
+}
+
+bool pebs_is_folded(struct pebs_catalog *catalog, Dwarf_Die *function)
+{
+	struct search search = { .catalog = catalog };
+	Dwarf_Die origin = *function;
+	Dwarf_Attribute link;
+	uint64_t shape;
+
+	/* Only there are all of its variables, and in their order. */
+	dwarf_formref_die(dwarf_attr(function, DW_AT_abstract_origin, &link), &origin);
+	shape = shape_of(catalog, &origin);
+	if (!shape || !dwarf_diecu(function, &search.unit, NULL, NULL))
+		return false;
+	if (!has(&search, 0)) {
+		add(&search, 0);
+		dwarf_getfuncs(&search.unit, add_if_gone, &search, 0);
+	}
+	return has(&search, shape);
+}
+
+const struct pebs_type *pebs_result_of(struct pebs_catalog *catalog, Dwarf_Die *function)
+{
+	static const struct pebs_type any = { PEBS_TYPE_POINTER, "void *", .size = sizeof(void *) };
+
+	return pebs_is_folded(catalog, function) ? &any : pebs_catalog_type_of(catalog, function);
+}
