@@ -64,6 +64,13 @@ uses() {
 	[[ $(nm program) != *new_* ]]
 }
 
+@test "what clang has merged from two branches takes the type of neither" {
+	command -v clang >/dev/null || skip "needs clang"
+	clang -O2 -g -D_GNU_SOURCE -o program "$SOURCES/merged.c"
+	record -- ./program
+	is_right
+}
+
 @test "C++ by gcc: every site and field is right, also in front of jemalloc" {
 	knows_answers classes.cpp g++ -std=c++17 -O0
 	knows_answers classes.cpp g++ -std=c++17 -O2 -flto

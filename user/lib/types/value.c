@@ -89,6 +89,12 @@ static bool is_null(struct pebs_value value)
 	return is_constant(value) && !value.offset;
 }
 
+/* Unlike pebs_type_is_same(), this tells a long from a double, and one pointer from another. */
+static bool is_one_type(const struct pebs_type *a, const struct pebs_type *b)
+{
+	return pebs_type_is_same(a, b) && (a->name == b->name || pebs_type_is_bytes(a));
+}
+
 static struct pebs_value merge_places(struct pebs_value a, struct pebs_value b)
 {
 	/* Nothing is read through a null pointer. */
@@ -96,7 +102,7 @@ static struct pebs_value merge_places(struct pebs_value a, struct pebs_value b)
 		return b;
 	if (is_null(b) && a.kind == PEBS_VALUE_POINTER)
 		return a;
-	if (a.kind != b.kind || (a.type && !pebs_type_is_same(a.type, b.type)))
+	if (a.kind != b.kind || (a.type && !is_one_type(a.type, b.type)))
 		return PEBS_UNKNOWN_VALUE;
 	if (a.offset != b.offset && (!is_small(a.offset) || !is_small(b.offset)))
 		return PEBS_UNKNOWN_VALUE;

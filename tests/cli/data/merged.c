@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Branches that differ only in their types, and that clang merges at -O2. */
+#include "answers.h"
+
+struct point {
+	long x, y;
+};
+
+struct span {
+	long from, to;
+};
+
+struct point *point, *origin;
+struct span *span;
+void *text;
+int yes = 1, no;
+
+NOINLINE void make_either(int is_point)
+{
+	if (is_point) {
+		origin = calloc(1, sizeof(*origin));
+	} else {
+		text = calloc(1, sizeof(*origin));
+		fflush(stdout);
+	}
+}
+
+NOINLINE void make_both(void)
+{
+	point = (HERE, calloc(1, sizeof(*point)));
+	EXPECT(point->y, "point.y");
+	span = (HERE, calloc(1, sizeof(*span)));
+	EXPECT(span->to, "span.to");
+}
+
+NOINLINE long read_either(int is_point)
+{
+	return is_point ? point->y : span->to;
+}
+
+static long work(void)
+{
+	return read_either(yes) + read_either(no) + origin->x + strlen(text);
+}
+
+int main(void)
+{
+	strcpy(answers.site, "make_either merged.c:0");
+	make_either(yes);
+	EXPECT(origin->x, "point.x");
+	make_either(no);
+	expect_bytes(text, 1, "?char");
+	make_both();
+	watch(work);
+	return 0;
+}
