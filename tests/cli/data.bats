@@ -304,6 +304,41 @@ use_nothing make_at_exit 1" ]]
 	fails_with 2 "name a recording and a type" pebs layout
 }
 
+# layout_of TYPE: its members, then those of the better order, as "NAME@OFFSET", hot ones with "!".
+layout_of() {
+	pebs layout perf.data "$1" | sed -nE 's/^}; .. ([0-9]+) bytes.*/=\1/p; s/\*\/ hot.*/!/
+		s/^ (.*[ *])?([^ ]*[a-z])(\[[0-9]+\]|:[0-9]+)?; +.. +([0-9]+)[^!]*/\2@\4/p' |
+		xargs | tee -a /dev/stderr
+}
+
+# lays_out COMPILER
+lays_out() {
+	command -v "$1" >/dev/null || skip "needs $1"
+	"$1" -O0 -g -D_GNU_SOURCE -o program "$SOURCES/layouts.cpp" -x c "$SOURCES/namesake.c"
+	record -- ./program
+	[[ $(layout_of logger) == "first@0! out@8 last@520! =528 first@0! last@8! out@16 =528" ]]
+	[[ $(layout_of failure) == *"=136 std::runtime_error@0 first@16! last@24! cold@32 =136" ]]
+	[[ $(layout_of aligned) == *"=192 last@0! first@8! cold@16 =128" ]]
+	[[ $(layout_of packed) == *"=113 first@0! last@8! tag@12 cold@13 =113" ]]
+	[[ $(layout_of bits) == *"=120 first@0! second@0! last@1! wide@4"*" end@8 cold@16 =120" ]]
+	[[ $(layout_of diamond) == *"last@120! =136" ]]
+	pebs layout diamond | grep 'No other order is tried'
+	[[ $(layout_of body) == "x@0! y@8! mass@16 name@24! after_name@32 =40" ]]
+	[[ $(layout_of node) == "key@0 value@8! =16" ]]
+	pebs layout node 2>&1 | grep 'left out [12] samples in another type of that name'
+	samples -i perf.data -F field >named
+	grep -F '.seven.{live|dirty|generation|count}' named
+	grep -F '.ten.{before|after}' named
+}
+
+@test "layout counts all that an access touches, and finds only orders that gcc would give" {
+	lays_out g++
+}
+
+@test "the same goes for clang" {
+	lays_out clang++
+}
+
 @test "layout and sharing say what a recording lacks" {
 	needs_perf_events
 	dumper --source perf -e page-faults:u -c 1 -o plain.data -- true

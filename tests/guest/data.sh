@@ -48,3 +48,21 @@ test_sharing_finds_the_line_that_perf_c2c_does() {
 	perf c2c report -i data --stdio >theirs
 	assert_grep "^ +0 +${line#*=} " theirs
 }
+
+# shares_truly WAY ROUNDS ROW
+shares_truly() {
+	dumper -d -e mem-loads:u -e mem-stores:u -c 1008 -o data -- contend "$2" "$1"
+	pebs sharing -n 1 data | tee lines
+	assert_grep ' in process [0-9]+: true sharing' lines
+	assert_grep "$3" lines
+}
+
+test_a_wide_load_and_a_lock_are_true_sharing() {
+	needs_model
+	needs_cpus 2
+	hide_kernel_symbols
+	load_module
+	model_set coherence=1
+	shares_truly wide 200 '^ +24 +16 .*\.word\[\] +contended'
+	shares_truly lock 50 '^ +0 +20 .* pthread_mutex_t\.'
+}

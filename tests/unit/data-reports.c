@@ -92,7 +92,9 @@ static void test_hot_members_move_to_one_line(void **state __attribute__((unused
 	};
 	static const char *const order[] = { "_vptr", "price", "flag", "text", "tail" };
 	static const uint64_t offsets[] = { 0, 8, 16, 17, 120 };
-	struct pebs_member_table table = { .samples = 100, .latency = 100, .count = 5 };
+	struct pebs_member_table table = {
+		.size = 120, .samples = 100, .latency = 100, .count = 5
+	};
 	struct pebs_member_row *better, *again;
 
 	assert_ok(pebs_reorder(&table, rows, 8, &better));

@@ -21,6 +21,10 @@ another core's cache, which perf calls HITM. In a recording without any, it is
 contended if it has two or more *clashes*: sampled stores by different threads
 on different CPUs, at most 10 ms apart.
 
+An access uses all the *bytes* that its instruction touches, which may be of
+several fields. Without an exact IP or the program's code, that column is empty,
+and only the first byte counts. A pthread lock is one field.
+
 Each line gets one of these verdicts:
 
 *false sharing*

@@ -115,6 +115,9 @@ static void print_table(const struct pebs_member_table *table)
 	if (table->better) {
 		printf(" In this order they would lie in %u:\n\n", table->better_lines);
 		print_struct(table, table->better, table->better_size);
+	} else if (table->is_unexplained) {
+		printf(" No other order is tried, as these members do not explain\n"
+		       "its size and offsets: it may have a virtual base, or an unnamed bit-field.\n");
 	} else {
 		printf("\n");
 	}

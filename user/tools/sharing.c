@@ -44,8 +44,8 @@ static void print_name(const char *before, const char *name, int width)
 
 static void print_use(const struct pebs_line_use *use)
 {
-	printf("  %6" PRIu32 " %8" PRIu32 " %7" PRIu64 " %7" PRIu64 " %8" PRIu64, use->offset,
-	       use->tid, use->loads, use->stores, use->modified_hits);
+	printf("  %6u %5.0u %8" PRIu32 " %7" PRIu64 " %7" PRIu64 " %8" PRIu64, use->offset,
+	       use->size, use->tid, use->loads, use->stores, use->modified_hits);
 	print_name("  ", use->field ?: "[unknown]", 22);
 	print_name("  ", use->object ?: "[unknown]", 22);
 	print_name("  ", use->symbol, 0);
@@ -64,8 +64,8 @@ static void print_line(const struct pebs_sharing_table *table, const struct pebs
 	printf(": %s, %" PRIu64 " %s (%.1f%%)\n", kinds[line->kind], part,
 	       table->modified_hits ? "modified hits" : "clashes",
 	       100.0 * part / (table->modified_hits ?: table->clashes));
-	printf("  %6s %8s %7s %7s %8s  %-22s  %-22s  %s\n", "offset", "thread", "loads", "stores",
-	       "mod.hits", "field", "object", "code");
+	printf("  %6s %5s %8s %7s %7s %8s  %-22s  %-22s  %s\n", "offset", "bytes", "thread",
+	       "loads", "stores", "mod.hits", "field", "object", "code");
 	for (size_t i = 0; i < line->count; i++)
 		print_use(&line->uses[i]);
 }

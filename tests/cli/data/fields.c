@@ -112,7 +112,7 @@ static struct {
 	struct twenty_five *twenty_fives;
 	long *keys;
 	double *weights;
-	struct point *carved_points;
+	struct point *carved_points, *recycled[2];
 	struct span *carved_spans;
 	int *tallies;
 	float *shares;
@@ -283,6 +283,43 @@ static inline __attribute__((always_inline)) void *from_pool(size_t size)
 	return pool - size;
 }
 
+/* A block of these lists is a header only while it is free. */
+static struct header *free_blocks[2];
+
+NOINLINE void *from_list(void)
+{
+	struct header *block;
+
+	if (!free_blocks[0])
+		free_blocks[0] = (HERE, calloc(1, sizeof(*block)));
+	block = free_blocks[0];
+	if (block->length)
+		abort();
+	return block;
+}
+
+NOINLINE void fill_list(void)
+{
+	free_blocks[1] = (HERE, calloc(1, sizeof(struct header)));
+}
+
+static NOINLINE void make_recycled(void)
+{
+	data.recycled[0] = from_list();
+	expect_bytes(data.recycled[0], 1, "?point.x");
+	fill_list();
+	data.recycled[1] = (struct point *)free_blocks[1];
+	EXPECT(*data.recycled[1], "?");
+}
+
+/* Only the first read of the second block shows a type. */
+static NOINLINE long read_recycled(void)
+{
+	long sum = *(volatile long *)&data.recycled[1]->y;
+
+	return sum + strlen((char *)data.recycled[0]) + strlen((char *)data.recycled[1]);
+}
+
 static void *return_point(void *unused __attribute__((unused)))
 {
 	struct point *point = (HERE, xmalloc(sizeof(*point)));
@@ -380,7 +417,7 @@ static long work(void)
 		       ((char *)(data.header + 1))[8 * i];
 	for (int i = 0; i < count; i++)
 		sum += cells[i].kind + cells[i].is_late + cells[i].number;
-	return sum + read_traps() + read_as_pair((struct pair *)data.confused);
+	return sum + read_traps() + read_recycled() + read_as_pair((struct pair *)data.confused);
 }
 
 int main(void)
@@ -393,6 +430,7 @@ int main(void)
 	make_indexed();
 	make_mixtures();
 	make_carved();
+	make_recycled();
 	make_through_wrappers();
 	describe_variables();
 	watch(work);

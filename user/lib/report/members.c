@@ -65,19 +65,19 @@ static const char *spell_anonymous(struct pebs_strings *strings, const struct pe
 
 static int add_rows(struct pebs_members *members, const struct pebs_type *type, uint64_t start)
 {
-	bool is_base = type != members->type;
+	const char *base = type != members->type ? type->name : NULL;
 
 	for (size_t i = 0; i < type->members.count; i++) {
 		const struct pebs_member *member = &type->members.at[i];
 		const char *spelling = member->type->name;
 		struct pebs_member_row *row;
 
-		if (member->is_base) {
+		if (member->is_base && member->type->members.count) {
 			if (add_rows(members, member->type, start + member->offset))
 				return -ENOMEM;
 			continue;
 		}
-		if (!member->name)
+		if (!member->name && !member->is_base)
 			spelling =
 				spell_anonymous(&members->decoder->machine.strings, member->type);
 		row = pebs_array_add(&members->rows);
@@ -86,25 +86,27 @@ static int add_rows(struct pebs_members *members, const struct pebs_type *type, 
 		*row = (struct pebs_member_row){
 			.name = member->name,
 			.type = spelling,
-			.base = is_base ? type->name : NULL,
+			.base = member->is_base ? spelling : base,
 			.offset = start + member->offset,
 			.size = member->size,
-			.alignment = member->type->alignment,
+			.alignment = member->alignment,
 			.bits = member->bits,
-			.is_fixed = is_base || member->is_endless ||
+			.is_fixed = base || member->is_base || member->is_endless ||
 				    (member->name && !strncmp(member->name, "_vptr", 5)),
 		};
 	}
 	return 0;
 }
 
-static void count_in_rows(struct pebs_members *members, uint64_t offset, uint64_t latency)
+static void count_in_rows(struct pebs_members *members, uint64_t offset, uint64_t width,
+			  uint64_t latency)
 {
 	for (size_t i = 0; i < members->rows.count; i++) {
 		struct pebs_member_row *row = &members->rows.at[i];
 		bool is_endless = members->type->is_flexible && i + 1 == members->rows.count;
 
-		if (offset >= row->offset && (offset - row->offset < row->size || is_endless)) {
+		if (offset + width > row->offset &&
+		    (offset < row->offset + row->size || is_endless)) {
 			row->samples++;
 			row->latency += latency;
 		}
@@ -116,7 +118,9 @@ static void count_in_rows(struct pebs_members *members, uint64_t offset, uint64_
 static int count(void *context, const struct pebs_named_sample *named)
 {
 	struct pebs_members *members = context;
-	struct pebs_spot spot = members->decoder->objects.spot;
+	struct pebs_decoder *decoder = members->decoder;
+	struct pebs_spot spot = decoder->objects.spot;
+	int width;
 
 	members->table.all_samples++;
 	if (!named->names.type)
@@ -129,11 +133,15 @@ static int count(void *context, const struct pebs_named_sample *named)
 		if (add_rows(members, spot.type, 0))
 			return -ENOMEM;
 	}
-	if (pebs_type_is_same(spot.type, members->type))
-		count_in_rows(members, spot.offset, named->sample->weight);
-	else
+	if (!pebs_type_is_same(spot.type, members->type)) {
 		members->table.namesakes++;
-	return 0;
+		return 0;
+	}
+	width = pebs_objects_width(&decoder->objects, &decoder->machine, decoder->task,
+				   named->sample);
+	if (width >= 0)
+		count_in_rows(members, spot.offset, width ?: 1, named->sample->weight);
+	return MIN(width, 0);
 }
 
 int pebs_members_read(struct pebs_members *members)

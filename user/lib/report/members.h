@@ -12,14 +12,14 @@
 struct pebs_members;
 
 struct pebs_member_row {
-	const char *name; /* NULL for an anonymous struct or union */
+	const char *name; /* NULL for an anonymous struct or union, or a base without members */
 	const char *type;
 	const char *base; /* the class that it is inherited from, or NULL */
 	uint64_t offset, size, alignment;
 	unsigned int bits; /* of a bit-field */
 	bool is_fixed;	   /* no other order would move it */
 	bool is_hot;
-	uint64_t samples, latency; /* those that overlap each get all */
+	uint64_t samples, latency; /* an access counts for each member that it touches */
 };
 
 struct pebs_member_table {
@@ -28,7 +28,7 @@ struct pebs_member_table {
 	uint64_t size;
 	uint64_t samples, latency; /* in this type */
 	uint64_t all_samples;
-	uint64_t namesakes; /* samples in types of that name but another size */
+	uint64_t namesakes; /* samples in other types of that name */
 	uint64_t lost;
 	const struct pebs_member_row *rows;
 	size_t count;
@@ -37,6 +37,8 @@ struct pebs_member_table {
 	const struct pebs_member_row *better;
 	unsigned int better_lines;
 	uint64_t better_size;
+	bool is_unexplained; /* its members do not give its offsets and size, so no order is tried
+			      */
 };
 
 /* @type is spelled as by the key "type", perhaps after "struct ". It must outlive @members. */

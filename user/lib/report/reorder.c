@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * Puts the hot members first, and within each half the most aligned first, which leaves no
- * holes.
+ * Puts the hot members first, and within each half the most aligned first, which leaves no holes.
+ * It places them as a compiler would, and only if that also explains where they are now.
  */
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/util.h"
 #include "report/reorder.h"
 
+#define NOT_PACKED  UINT64_MAX
+#define MAX_PACKING 8
+
 /* What moves as one: a member, or a run of bit-fields. */
 struct unit {
 	size_t first, count;
-	uint64_t start, size, alignment;
+	uint64_t alignment;
 	enum {
 		STAYS_FIRST,
 		HOT,
@@ -76,10 +80,9 @@ static size_t make_units(struct unit *units, const struct pebs_member_row *rows,
 
 		if (!unit || !row->bits || !rows[i - 1].bits) {
 			unit = unit ? unit + 1 : units;
-			*unit = (struct unit){ .first = i, .start = row->offset, .rank = COLD };
+			*unit = (struct unit){ .first = i, .rank = COLD };
 		}
 		unit->count++;
-		unit->size = row->offset + row->size - unit->start;
 		unit->alignment = MAX(unit->alignment, row->alignment);
 		if (row->is_fixed)
 			unit->rank = i + 1 == count && !row->base ? STAYS_LAST : STAYS_FIRST;
@@ -100,23 +103,66 @@ static int compare_units(const void *a, const void *b)
 	return pebs_compare_numbers(x->first, y->first);
 }
 
-/* Gives the end of the last member. */
-static uint64_t lay_out(struct pebs_member_row *to, const struct pebs_member_row *from,
-			const struct unit *units, size_t count)
+/* Puts @row at or after the bit @next, and gives the bit that follows it. */
+static uint64_t place(struct pebs_member_row *row, uint64_t next, uint64_t packing)
 {
-	uint64_t end = 0;
+	uint64_t bits = row->bits ?: row->size * CHAR_BIT;
+	uint64_t step = MIN(row->alignment, packing) * CHAR_BIT;
 
-	for (const struct unit *unit = units; unit < units + count; unit++) {
-		uint64_t start =
-			unit->rank == STAYS_FIRST ? unit->start : ALIGN_UP(end, unit->alignment);
+	if (!row->bits || (packing == NOT_PACKED && next % step + bits > step))
+		next = ALIGN_UP(next, step);
+	row->offset = next / CHAR_BIT;
+	row->size = ALIGN_UP(next + bits, CHAR_BIT) / CHAR_BIT - row->offset;
+	return next + bits;
+}
 
+struct plan {
+	const struct pebs_member_row *from;
+	struct pebs_member_row *to;
+	struct unit *units;
+	size_t nr_units;
+	uint64_t alignment; /* of the whole */
+	uint64_t packing;   /* what no alignment exceeds, as with "#pragma pack" */
+};
+
+/* Gives the size. Whether the end of a base may be used is not known, so the start stays. */
+static uint64_t lay_out(const struct plan *plan)
+{
+	const struct unit *unit = plan->units, *end = unit + plan->nr_units;
+	struct pebs_member_row *to = plan->to;
+	uint64_t next = 0, start = UINT64_MAX;
+
+	for (; unit < end; unit++)
+		if (unit->rank != STAYS_FIRST)
+			start = MIN(start, plan->from[unit->first].offset * CHAR_BIT);
+	for (unit = plan->units; unit < end; unit++)
 		for (size_t i = 0; i < unit->count; i++, to++) {
-			*to = from[unit->first + i];
-			to->offset += start - unit->start;
+			*to = plan->from[unit->first + i];
+			if (unit->rank == STAYS_FIRST)
+				next = MAX(next, (to->offset + to->size) * CHAR_BIT);
+			else
+				next = place(to, MAX(next, start), plan->packing);
 		}
-		end = MAX(end, start + unit->size);
-	}
-	return end;
+	return ALIGN_UP(ALIGN_UP(next, CHAR_BIT) / CHAR_BIT, MIN(plan->alignment, plan->packing));
+}
+
+static bool explains(const struct plan *plan, const struct pebs_member_table *table)
+{
+	bool is_same = lay_out(plan) == table->size;
+
+	for (size_t i = 0; i < table->count; i++)
+		is_same &= plan->to[i].offset == plan->from[i].offset;
+	return is_same;
+}
+
+/* DWARF does not tell whether a struct is packed. The units must be in their first order. */
+static bool find_packing(struct plan *plan, const struct pebs_member_table *table)
+{
+	for (plan->packing = NOT_PACKED; plan->packing;
+	     plan->packing = MIN(plan->packing / 2, MAX_PACKING))
+		if (explains(plan, table))
+			return true;
+	return false;
 }
 
 static int compare_rows(const void *a, const void *b)
@@ -129,9 +175,7 @@ static int compare_rows(const void *a, const void *b)
 int pebs_reorder(struct pebs_member_table *table, struct pebs_member_row *rows, uint64_t alignment,
 		 struct pebs_member_row **better)
 {
-	struct pebs_member_row *moved;
-	struct unit *units;
-	size_t count;
+	struct plan plan = { rows, .alignment = alignment };
 
 	*better = NULL;
 	if (!table->count)
@@ -144,22 +188,26 @@ int pebs_reorder(struct pebs_member_table *table, struct pebs_member_row *rows, 
 	/* One that is fast only because a neighbour fetches its line must stay with that. */
 	mark_hot(rows, table->count, samples_of);
 	table->hot_lines = count_hot_lines(rows, table->count);
-	units = calloc(table->count, sizeof(*units));
-	moved = calloc(table->count, sizeof(*moved));
-	if (!units || !moved) {
-		free(units);
-		free(moved);
+	if (table->is_union)
+		return 0;
+	plan.units = calloc(table->count, sizeof(*plan.units));
+	plan.to = calloc(table->count, sizeof(*plan.to));
+	if (!plan.units || !plan.to) {
+		free(plan.units);
+		free(plan.to);
 		return pebs_no_memory();
 	}
-	count = make_units(units, rows, table->count);
-	qsort(units, count, sizeof(*units), compare_units);
-	table->better_size = lay_out(moved, rows, units, count);
-	table->better_size = ALIGN_UP(table->better_size, alignment);
-	table->better_lines = count_hot_lines(moved, table->count);
-	free(units);
-	if (table->is_union || table->better_lines >= table->hot_lines)
-		free(moved);
+	plan.nr_units = make_units(plan.units, rows, table->count);
+	table->is_unexplained = !find_packing(&plan, table);
+	if (!table->is_unexplained) {
+		qsort(plan.units, plan.nr_units, sizeof(*plan.units), compare_units);
+		table->better_size = lay_out(&plan);
+		table->better_lines = count_hot_lines(plan.to, table->count);
+	}
+	free(plan.units);
+	if (table->is_unexplained || table->better_lines >= table->hot_lines)
+		free(plan.to);
 	else
-		*better = moved;
+		*better = plan.to;
 	return 0;
 }

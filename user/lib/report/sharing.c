@@ -85,8 +85,9 @@ static struct line *get_line(struct pebs_sharing *sharing, const struct pebs_sam
 }
 
 static struct pebs_line_use use_of(const struct pebs_sharing *sharing,
-				   const struct pebs_named_sample *named)
+				   const struct pebs_named_sample *named, unsigned int width)
 {
+	unsigned int end = MIN(named->sample->addr % PEBS_CACHE_LINE + width, PEBS_CACHE_LINE);
 	const struct pebs_names *names = &named->names;
 	struct pebs_line_use use = {
 		.offset = named->sample->addr % PEBS_CACHE_LINE,
@@ -102,9 +103,11 @@ static struct pebs_line_use use_of(const struct pebs_sharing *sharing,
 	if (names->field) {
 		struct pebs_spot leaf = pebs_spot_leaf(sharing->decoder->objects.spot);
 
-		if (leaf.type->kind != PEBS_TYPE_RECORD)
+		/* The words of a lock cannot be moved apart, so it is one field. */
+		if (leaf.type->kind != PEBS_TYPE_RECORD || starts_with(leaf.type->name, "pthread_"))
 			use.offset -= MIN(use.offset, leaf.offset);
 	}
+	use.size = width ? end - use.offset : 0;
 	return use;
 }
 
@@ -159,8 +162,10 @@ static int count(void *context, const struct pebs_named_sample *named)
 	const struct pebs_sample *sample = named->sample;
 	union perf_mem_data_src source = { .val = sample->data_src };
 	struct pebs_sharing *sharing = context;
+	struct pebs_decoder *decoder = sharing->decoder;
 	struct pebs_line_use key, *use;
 	struct line *line;
+	int width;
 
 	sharing->table.samples++;
 	if (!sample->addr)
@@ -170,12 +175,15 @@ static int count(void *context, const struct pebs_named_sample *named)
 				 "the samples are of more than %u uses of cache lines: "
 				 "choose some with --time or --pid",
 				 MAX_USES);
-	key = use_of(sharing, named);
+	width = pebs_objects_width(&decoder->objects, &decoder->machine, decoder->task, sample);
+	if (width < 0)
+		return width;
+	key = use_of(sharing, named, width);
 	line = get_line(sharing, sample);
 	use = line ? get_use(sharing, line, &key) : NULL;
 	if (!use)
 		return pebs_no_memory();
-	if (is_store(sharing->decoder->stream, sample)) {
+	if (is_store(decoder->stream, sample)) {
 		use->stores++;
 		count_store(sharing, line, sample);
 		return 0;
@@ -217,6 +225,21 @@ static bool has_other(struct threads threads, uint32_t tid)
 	return threads.count > 1 || (threads.count && threads.first != tid);
 }
 
+/* These take the threads of each byte of a line. */
+static void add_use(struct threads *bytes, const struct pebs_line_use *use)
+{
+	for (int i = 0; i < MAX(use->size, 1); i++)
+		add_thread(&bytes[use->offset + i], use->tid);
+}
+
+static bool meets_other(const struct threads *bytes, const struct pebs_line_use *use)
+{
+	for (int i = 0; i < MAX(use->size, 1); i++)
+		if (has_other(bytes[use->offset + i], use->tid))
+			return true;
+	return false;
+}
+
 /* Without stores, only threads that keep to their own fields leave no doubt. */
 static enum pebs_sharing_kind judge_loads(const struct pebs_shared_line *line)
 {
@@ -225,8 +248,8 @@ static enum pebs_sharing_kind judge_loads(const struct pebs_shared_line *line)
 
 	for (const struct pebs_line_use *use = line->uses; use < line->uses + line->count; use++) {
 		add_thread(&all, use->tid);
-		add_thread(&readers[use->offset], use->tid);
-		is_common |= readers[use->offset].count > 1;
+		add_use(readers, use);
+		is_common |= meets_other(readers, use);
 	}
 	if (is_common)
 		return PEBS_SHARING_PROBABLY_TRUE;
@@ -243,10 +266,10 @@ static enum pebs_sharing_kind judge(const struct pebs_shared_line *line)
 	for (use = line->uses; use < end; use++)
 		if (use->stores) {
 			add_thread(&all, use->tid);
-			add_thread(&writers[use->offset], use->tid);
+			add_use(writers, use);
 		}
 	for (use = line->uses; use < end; use++)
-		if (has_other(writers[use->offset], use->tid))
+		if (meets_other(writers, use))
 			truly += use->loads + use->stores;
 		else if (has_other(all, use->tid))
 			falsely += use->loads + use->stores;

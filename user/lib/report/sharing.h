@@ -21,7 +21,8 @@ enum pebs_sharing_kind {
 
 /* What one thread does to one field from one place in the code. */
 struct pebs_line_use {
-	uint32_t offset; /* in the line; where the field starts, if that is known */
+	uint16_t offset; /* in the line; where the field starts, if that is known */
+	uint16_t size;	 /* from there to the end of the access; 0 if that is not known */
 	uint32_t tid;
 	const char *object;   /* a site, a variable or a mapping; or NULL */
 	const char *field;    /* or NULL */

@@ -96,6 +96,15 @@ static bool has_exact_ip(const struct pebs_stream *stream, const struct pebs_sam
 	       attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
 }
 
+/* Whether the instruction at its IP, which is in @map or in none, has touched its address. */
+static bool is_by_instruction(const struct pebs_machine *machine, const struct pebs_map *map,
+			      const struct pebs_sample *sample)
+{
+	/* A page fault may also be for the instruction itself. */
+	return map && has_exact_ip(machine->dsos.stream, sample) &&
+	       sample->addr - map->start >= map->end - map->start;
+}
+
 static int read_instruction(struct pebs_objects *objects, struct pebs_machine *machine,
 			    const struct pebs_map *map, uint64_t ip, const void **access)
 {
@@ -123,15 +132,39 @@ static int ask_instruction(struct pebs_objects *objects, struct pebs_machine *ma
 		known->more ?: pebs_maps_find(&task->process->maps, sample->ip);
 	int err;
 
-	/* A page fault may also be for the instruction itself. */
-	if (!map || !has_exact_ip(machine->dsos.stream, sample) ||
-	    sample->addr - map->start < map->end - map->start)
+	if (!is_by_instruction(machine, map, sample))
 		return 0;
 	known->more = map;
 	err = known->value ? 0 : read_instruction(objects, machine, map, sample->ip, &known->value);
 	if (!err)
 		*access = *(const struct pebs_access *)known->value;
 	return err;
+}
+
+int pebs_objects_width(struct pebs_objects *objects, struct pebs_machine *machine,
+		       const struct pebs_task *task, const struct pebs_sample *sample)
+{
+	struct pebs_answer *known = pebs_recent_ask(&objects->widths, (uintptr_t)task->process,
+						    sample->ip, machine->nr_changes);
+	const struct pebs_map *map =
+		known->more ?: pebs_maps_find(&task->process->maps, sample->ip);
+	struct pebs_instruction instruction;
+	const uint8_t *code;
+	size_t size;
+
+	if (!is_by_instruction(machine, map, sample))
+		return 0;
+	if (!known->more) {
+		if (pebs_lookup_code(&machine->dsos, map->dso, sample->ip + map->to_offset, &code,
+				     &size))
+			return -ENOMEM;
+		if (size && map->dso->image->machine == EM_X86_64 &&
+		    pebs_instruction_decode(&instruction, code, size, sample->ip))
+			known->value = (void *)(uintptr_t)instruction.memory.size;
+		known->more = map;
+	}
+	size = (uintptr_t)known->value;
+	return objects->spot.type ? pebs_spot_trim(objects->spot, size) : size;
 }
 
 /* Where the site's type puts @address. *@is_sure is false if that takes a header for an element. */
@@ -196,21 +229,29 @@ static bool is_other_scalar(struct pebs_access access, struct pebs_spot declared
 	       declared.type->kind <= PEBS_TYPE_POINTER && !pebs_type_is_bytes(declared.type);
 }
 
+/* The memory is used as several types, so from now on the site's alone counts for nothing. */
+static struct pebs_spot dispute(struct pebs_site *site, struct pebs_spot spot)
+{
+	site->is_disputed = true;
+	return spot;
+}
+
 static struct pebs_spot weigh(const struct live *live, uint64_t address, struct pebs_access access)
 {
 	struct pebs_spot shown = believe(live, address, access), none = { 0 };
 	bool is_sure;
 	struct pebs_spot declared = ask_site(live, address, &is_sure);
+	struct pebs_site *site = live->site;
 
 	if (!declared.type)
 		return shown;
 	/* A block may also be carved elsewhere than at its site, which shows the first part. */
 	if (shown.type && pebs_type_is_number(declared.type) && pebs_type_is_number(shown.type) &&
 	    declared.type->size == shown.type->size)
-		return shown;
+		return declared.type->name == shown.type->name ? shown : dispute(site, shown);
 	if (access.certainty && pebs_spot_holds(declared, access.spot)) {
-		live->site->is_array |= !is_sure && shows_array_of(access, declared.type);
-		if (is_sure || live->site->is_array)
+		site->is_array |= !is_sure && shows_array_of(access, declared.type);
+		if (is_sure || site->is_array)
 			return pebs_spot_unwrap(declared);
 	} else if (is_other_scalar(access, declared)) {
 		return none;
@@ -218,9 +259,12 @@ static struct pebs_spot weigh(const struct live *live, uint64_t address, struct 
 	if (!is_sure)
 		return shown;
 	declared = pebs_spot_unwrap(declared);
-	if (!shown.type || pebs_type_is_bytes(shown.type) || pebs_spot_holds(declared, shown))
+	if (!shown.type || pebs_type_is_bytes(shown.type))
+		return site->is_disputed ? shown : declared;
+	if (pebs_spot_holds(declared, shown))
 		return declared;
-	return is_in_bytes(declared) || pebs_spot_holds(shown, declared) ? shown : none;
+	return is_in_bytes(declared) || pebs_spot_holds(shown, declared) ? shown :
+									   dispute(site, none);
 }
 
 /* Returns 1 if the address is in a file's own data, else 0 or an error. */
@@ -272,13 +316,28 @@ static int find_spot(struct pebs_objects *objects, struct pebs_machine *machine,
 	return 0;
 }
 
+/* Kept for each spot. Its @more is set where the width of an access could change it. */
+static struct pebs_answer *spell(struct pebs_objects *objects, struct pebs_strings *strings,
+				 uint64_t width)
+{
+	struct pebs_spot spot = objects->spot;
+	struct pebs_answer *known = pebs_recent_ask(&objects->spellings, (uintptr_t)spot.type,
+						    spot.offset | width << 56, 0);
+
+	if (!known->value) {
+		known->value = pebs_spot_spell(spot, width, strings);
+		known->more = pebs_spot_is_before_bits(spot) ? known : NULL;
+	}
+	return known;
+}
+
 int pebs_objects_name(struct pebs_objects *objects, struct pebs_machine *machine,
 		      const struct pebs_task *task, const struct pebs_sample *sample,
 		      struct pebs_names *names)
 {
 	struct pebs_spot *spot = &objects->spot;
 	struct pebs_answer *spelling;
-	int err;
+	int err, width;
 
 	spot->type = NULL;
 	if (!sample->addr || sample->addr >= PEBS_UPPER_HALF)
@@ -289,8 +348,12 @@ int pebs_objects_name(struct pebs_objects *objects, struct pebs_machine *machine
 	while (spot->type->element)
 		pebs_spot_descend(spot);
 	names->type = spot->type->name;
-	spelling = pebs_recent_ask(&objects->spellings, (uintptr_t)spot->type, spot->offset, 0);
-	spelling->value = spelling->value ?: pebs_spot_spell(*spot, &machine->strings);
+	spelling = spell(objects, &machine->strings, 1);
+	width = spelling->more ? pebs_objects_width(objects, machine, task, sample) : 1;
+	if (width < 0)
+		return width;
+	if (width > 1)
+		spelling = spell(objects, &machine->strings, width);
 	names->field = spelling->value;
 	return names->field ? 0 : -ENOMEM;
 }

@@ -16,7 +16,7 @@ struct pebs_objects {
 	struct pebs_spot spot; /* of the last sample that was named; it may have no type */
 
 	uint64_t nr_removals; /* of allocations */
-	struct pebs_recent holders, instructions, spellings;
+	struct pebs_recent holders, instructions, widths, spellings;
 };
 
 /* Takes a PERF_RECORD_TEXT_POKE. */
@@ -26,6 +26,13 @@ int pebs_objects_change(struct pebs_objects *objects, const struct pebs_side *si
 int pebs_objects_name(struct pebs_objects *objects, struct pebs_machine *machine,
 		      const struct pebs_task *task, const struct pebs_sample *sample,
 		      struct pebs_names *names);
+
+/*
+ * How many bytes the instruction of the sample that was last named touches, from its address on.
+ * 0 if that is not known, or an error.
+ */
+int pebs_objects_width(struct pebs_objects *objects, struct pebs_machine *machine,
+		       const struct pebs_task *task, const struct pebs_sample *sample);
 
 void pebs_objects_destroy(struct pebs_objects *objects);
 

@@ -158,7 +158,7 @@ static void take_type(struct walk *walk, const struct pebs_fate *fate)
 
 	if (site->type || !walk->is_passed_on || walk->allocator == PEBS_BY_MMAP_CUT)
 		return;
-	site->type = fate->type;
+	site->type = fate->is_handed_out ? NULL : fate->type;
 	site->is_carved = fate->is_carved;
 	site->is_array = walk->allocator == PEBS_BY_NEW_ARRAY;
 	/* Before objects with a destructor, new[] keeps their number. */

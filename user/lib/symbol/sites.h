@@ -12,7 +12,8 @@ struct pebs_site {
 	uint64_t header;	      /* the bytes before the first object */
 	/* The memory is known to hold objects one after another, not one and then other data. */
 	bool is_array;
-	bool is_carved; /* into parts of several types, whose borders are not known */
+	bool is_disputed; /* an instruction has taken some of its memory for another type */
+	bool is_carved;	  /* into parts of several types, whose borders are not known */
 	/* A wrapper without DWARF lies between, which might have put a header of its own. */
 	bool is_header_assumed;
 };

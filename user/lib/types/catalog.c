@@ -31,6 +31,12 @@ static uint64_t number_of(Dwarf_Die *die, unsigned int name, uint64_t otherwise)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) ? otherwise : number;
 }
 
+/* What @die is declared with, or 0. */
+static uint64_t alignment_of(Dwarf_Die *die)
+{
+	return MIN(number_of(die, DW_AT_alignment, 0), MAX_SIZE);
+}
+
 static struct pebs_index *index_of(struct pebs_catalog *catalog)
 {
 	if (!catalog->has_index)
@@ -111,7 +117,10 @@ static struct pebs_type *make_array(struct pebs_catalog *catalog, Dwarf_Die *die
 	if (type) {
 		type->element = element;
 		type->size = count * element->size;
-		type->alignment = element->alignment;
+		type->alignment = count && dwarf_hasattr(die, DW_AT_GNU_vector) ?
+					  type->size :
+					  element->alignment;
+		type->shape = element->shape;
 		type->is_flexible = !count;
 	}
 	return type;
@@ -159,6 +168,44 @@ static bool place_member(struct pebs_member *member, Dwarf_Die *die)
 	return true;
 }
 
+/* How far it is from the member @die of @record to the next, or to the end. */
+static uint64_t room_of(Dwarf_Die *die, struct pebs_type *record)
+{
+	uint64_t start = number_of(die, DW_AT_data_member_location, 0), end = record->size;
+	Dwarf_Die other;
+
+	pebs_for_each_child(&other, &record->die)
+	{
+		uint64_t offset =
+			number_of(&other, DW_AT_data_member_location,
+				  number_of(&other, DW_AT_data_bit_offset, UINT64_MAX) / CHAR_BIT);
+
+		if (!record->is_union &&
+		    (offset > start || (offset == start && other.addr > die->addr)))
+			end = MIN(end, offset);
+	}
+	return end - MIN(start, end);
+}
+
+/* Stands in for a member's type that is only declared, as are many of the C++ library's classes. */
+static const struct pebs_type *make_opaque(struct pebs_catalog *catalog, struct pebs_type *record,
+					   Dwarf_Die *die)
+{
+	uint64_t size = room_of(die, record);
+	uint64_t multiple = size | number_of(die, DW_AT_data_member_location, 0) | MAX_ALIGNMENT;
+	struct pebs_type *type;
+	Dwarf_Die declared;
+
+	if (!follow_type(die, &declared) || dwarf_peel_type(&declared, &declared))
+		return NULL;
+	type = add_type(catalog, PEBS_TYPE_RECORD, &declared, name_of(catalog, &declared));
+	if (type) {
+		type->size = size;
+		type->alignment = multiple & -multiple;
+	}
+	return type;
+}
+
 /* Tells whether @die is a member that takes room. */
 static bool add_member(struct pebs_catalog *catalog, struct pebs_type *record, Dwarf_Die *die)
 {
@@ -168,7 +215,7 @@ static bool add_member(struct pebs_catalog *catalog, struct pebs_type *record, D
 	if ((!member.is_base && dwarf_tag(die) != DW_TAG_member) ||
 	    dwarf_hasattr(die, DW_AT_declaration))
 		return false;
-	member.type = pebs_catalog_type_of(catalog, die);
+	member.type = pebs_catalog_type_of(catalog, die) ?: make_opaque(catalog, record, die);
 	if (!member.type || !place_member(&member, die) ||
 	    (member.type->kind == PEBS_TYPE_RECORD && !member.type->members.count &&
 	     member.size <= 1))
@@ -177,8 +224,12 @@ static bool add_member(struct pebs_catalog *catalog, struct pebs_type *record, D
 		catalog->err = -ENOMEM;
 		return false;
 	}
+	member.alignment = MAX(member.type->alignment, alignment_of(die));
 	record->members.at[record->members.count - 1] = member;
-	record->alignment = MAX(record->alignment, member.type->alignment);
+	record->alignment = MAX(record->alignment, member.alignment);
+	if (member.name)
+		record->shape = pebs_hash_number(record->shape + member.offset) +
+				pebs_hash_bytes(member.name, strlen(member.name));
 	return true;
 }
 
@@ -230,7 +281,7 @@ static const struct pebs_type *read_record(struct pebs_catalog *catalog, Dwarf_D
 		else if (dwarf_tag(&child) == DW_TAG_template_type_parameter && is_raw_storage(die))
 			type->content = pebs_catalog_type_of(catalog, &child);
 	}
-	type->alignment = number_of(die, DW_AT_alignment, 0) ?: type->alignment;
+	type->alignment = alignment_of(die) ?: type->alignment;
 	if (type->members.count)
 		find_flexible_end(catalog, type, &last);
 	return type;

@@ -128,6 +128,7 @@ static bool is_other_part(const struct pebs_type *whole, struct pebs_value value
 static void note_parts(struct pebs_flow *flow, size_t index, const struct pebs_state *state)
 {
 	const struct pebs_step *step = &flow->function->steps.at[index];
+	const struct pebs_value *result = &state->regs[PEBS_RAX];
 	struct pebs_fate *fate = flow->findings;
 
 	for (int i = 0; step->hints && i < PEBS_REGISTERS; i++) {
@@ -136,6 +137,11 @@ static void note_parts(struct pebs_flow *flow, size_t index, const struct pebs_s
 
 		fate->is_carved |= is_other_part(fate->type, start, step->hints[i].type);
 	}
+	if (step->instruction.operation == PEBS_OP_RETURN &&
+	    pebs_catalog_is_void_pointer(flow->function->returns))
+		fate->is_handed_out |=
+			result->freshness ||
+			(result->type && pebs_type_is_same(result->type, fate->type));
 	if (stores_register(&step->instruction))
 		fate->is_carved |=
 			is_other_part(fate->type, state->regs[step->instruction.from.reg],

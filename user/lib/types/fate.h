@@ -11,8 +11,10 @@ struct pebs_fate {
 	/* The same for the first pointer that it takes a little further on. */
 	const struct pebs_type *later_type;
 	int later_offset;
-	bool is_carved;	   /* past the first object, it takes a part for another type */
-	uint64_t keeps[8]; /* the first instructions that store it outside the frame */
+	bool is_carved;	    /* past the first object, it takes a part for another type */
+	bool is_handed_out; /* as a void pointer, by what may be a pool with a type for free blocks
+			     */
+	uint64_t keeps[8];  /* the first instructions that store it outside the frame */
 	unsigned int nr_keeps;
 	bool is_returned; /* plus @returned_offset */
 	int returned_offset;

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/util.h"
 #include "types/type.h"
 
 #define MAX_NAME 2048
+#define MAX_WORD 8
 
 bool pebs_type_is_bytes(const struct pebs_type *type)
 {
@@ -137,16 +139,74 @@ static void append(struct name *name, const char *text)
 	name->length += length;
 }
 
+/* Compilers load a bit-field with what shares its word, so an access may start before it. */
+static bool is_loaded_too(const struct pebs_member *member, struct pebs_spot spot,
+			  unsigned int width)
+{
+	return member->bits && width <= MAX_WORD && member->offset > spot.offset &&
+	       member->offset - spot.offset < width;
+}
+
+static bool reaches_bits(struct pebs_spot spot, unsigned int width)
+{
+	for (size_t i = 0; i < spot.type->members.count; i++)
+		if (is_loaded_too(&spot.type->members.at[i], spot, width))
+			return true;
+	return false;
+}
+
+bool pebs_spot_is_before_bits(struct pebs_spot spot)
+{
+	while (!reaches_bits(spot, MAX_WORD))
+		if (!pebs_spot_descend(&spot))
+			return false;
+	return true;
+}
+
+/* How far it is to the end of the bit-fields that @spot is in; 0 if it is in none. */
+static uint64_t bits_left(struct pebs_spot spot)
+{
+	uint64_t end = spot.offset;
+
+	for (size_t i = 0; i < spot.type->members.count; i++) {
+		const struct pebs_member *member = &spot.type->members.at[i];
+
+		if (end > spot.offset && !member->bits)
+			break;
+		if (member->bits && (end > spot.offset || spans(member, spot.offset)))
+			end = member->offset + member->size;
+	}
+	return end - spot.offset;
+}
+
+unsigned int pebs_spot_trim(struct pebs_spot spot, unsigned int width)
+{
+	if (pebs_type_is_bytes(spot.type))
+		return MIN(width, 1);
+	do {
+		uint64_t left = width <= MAX_WORD ? bits_left(spot) : 0;
+
+		if (!left && reaches_bits(spot, width))
+			break;
+		if (spot.type->element && !spot.type->is_flexible && pebs_type_is_bytes(spot.type))
+			left = spot.type->size - spot.offset;
+		if (left)
+			return MIN(width, left);
+	} while (pebs_spot_descend(&spot));
+	return width;
+}
+
 /* Lists the members of a union, or the bit-fields, that share a byte. Gives the next separator. */
-static const char *append_choices(struct name *name, struct pebs_spot spot, const char *separator)
+static const char *append_choices(struct name *name, struct pebs_spot spot, unsigned int width,
+				  const char *separator)
 {
 	for (size_t i = 0; i < spot.type->members.count; i++) {
 		const struct pebs_member *member = &spot.type->members.at[i];
 
-		if (!pebs_member_covers(member, spot.offset))
+		if (!pebs_member_covers(member, spot.offset) && !is_loaded_too(member, spot, width))
 			continue;
 		if (!member->name) {
-			separator = append_choices(name, in_member(spot, member), separator);
+			separator = append_choices(name, in_member(spot, member), width, separator);
 			continue;
 		}
 		append(name, separator);
@@ -156,7 +216,7 @@ static const char *append_choices(struct name *name, struct pebs_spot spot, cons
 	return separator;
 }
 
-const char *pebs_spot_spell(struct pebs_spot spot, struct pebs_strings *strings)
+const char *pebs_spot_spell(struct pebs_spot spot, unsigned int width, struct pebs_strings *strings)
 {
 	struct name name;
 	char offset[24];
@@ -166,6 +226,8 @@ const char *pebs_spot_spell(struct pebs_spot spot, struct pebs_strings *strings)
 	do {
 		const struct pebs_member *member = only_member(spot);
 
+		if (reaches_bits(spot, width))
+			break;
 		if (spot.type->element) {
 			append(&name, "[]");
 		} else if (member && member->name) {
@@ -173,7 +235,7 @@ const char *pebs_spot_spell(struct pebs_spot spot, struct pebs_strings *strings)
 			append(&name, member->name);
 		}
 	} while (pebs_spot_descend(&spot));
-	if (*append_choices(&name, spot, ".{") == '|') {
+	if (*append_choices(&name, spot, width, ".{") == '|') {
 		append(&name, "}");
 	} else if (spot.type->kind == PEBS_TYPE_RECORD) {
 		snprintf(offset, sizeof(offset), "+0x%" PRIx64, spot.offset);

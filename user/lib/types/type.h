@@ -19,6 +19,7 @@ struct pebs_member {
 	const char *name; /* NULL for a base class, or an anonymous struct or union */
 	const struct pebs_type *type;
 	uint64_t offset, size; /* of a bit-field: the bytes that it touches */
+	uint64_t alignment;    /* its type's, or what it is declared with */
 	unsigned int bits;     /* 0 but for a bit-field */
 	bool is_base;
 	bool is_endless; /* its type is flexible, and no member follows */
@@ -29,6 +30,7 @@ struct pebs_type {
 	enum pebs_type_kind kind;
 	const char *name; /* interned */
 	uint64_t size, alignment;
+	uint64_t shape; /* a hash of the members, as two files may each have a "struct node" */
 	/* An array of unknown length, or a record that ends in one. It reaches past its size. */
 	bool is_flexible;
 	bool is_doubtful; /* the array is declared with one element, which may be all that it has */
@@ -49,7 +51,7 @@ struct pebs_spot {
 static inline bool pebs_type_is_same(const struct pebs_type *a, const struct pebs_type *b)
 {
 	return a->kind == b->kind && a->size == b->size &&
-	       (a->name == b->name || a->kind <= PEBS_TYPE_POINTER);
+	       ((a->name == b->name && a->shape == b->shape) || a->kind <= PEBS_TYPE_POINTER);
 }
 
 /* char, or an array of it: what programs also use for memory of any type. */
@@ -76,7 +78,17 @@ struct pebs_spot pebs_spot_unwrap(struct pebs_spot spot);
 /* Whether @inner is the same field as @outer, seen from a type within it or from the same type. */
 bool pebs_spot_holds(struct pebs_spot outer, struct pebs_spot inner);
 
-/* "order.price", "book.bids[].price", "cell.{number|text}", or in padding "order+0x1c". */
-const char *pebs_spot_spell(struct pebs_spot spot, struct pebs_strings *strings);
+/* Whether an access that starts at @spot could be for a bit-field further on. */
+bool pebs_spot_is_before_bits(struct pebs_spot spot);
+
+/* @width, less what an access at @spot takes along unused: past a text, or past bit-fields. */
+unsigned int pebs_spot_trim(struct pebs_spot spot, unsigned int width);
+
+/*
+ * "order.price", "book.bids[].price", "cell.{number|text}", or in padding "order+0x1c". Only
+ * before a bit-field does the @width of the access matter.
+ */
+const char *pebs_spot_spell(struct pebs_spot spot, unsigned int width,
+			    struct pebs_strings *strings);
 
 #endif
