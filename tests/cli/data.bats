@@ -321,9 +321,11 @@ lays_out() {
 	[[ $(layout_of aligned) == *"=192 last@0! first@8! cold@16 =128" ]]
 	[[ $(layout_of packed) == *"=113 first@0! last@8! tag@12 cold@13 =113" ]]
 	[[ $(layout_of bits) == *"=120 first@0! second@0! last@1! wide@4"*" end@8 cold@16 =120" ]]
+	[[ $(layout_of loose) == *" first@0! last@8! run@16 event@48 phase@60 cold@68 =168" ]]
 	[[ $(layout_of diamond) == *"last@120! =136" ]]
 	pebs layout diamond | grep 'No other order is tried'
 	[[ $(layout_of body) == "x@0! y@8! mass@16 name@24! after_name@32 =40" ]]
+	[[ $(layout_of copied) == "name@0! after_name@8! =16" ]]
 	[[ $(layout_of node) == "key@0 value@8! =16" ]]
 	pebs layout node 2>&1 | grep 'left out [12] samples in another type of that name'
 	samples -i perf.data -F field >named

@@ -24,7 +24,8 @@ built with *-g*. *dumper --heap* gives the most names. _TYPE_ is spelled as by
 Objects count wherever they lie, also within other structs and arrays. Inherited
 members are listed with their class, but a virtual base class shows as padding.
 A member whose type DWARF only declares takes all the room up to the next.
-Of several types with one name, that of the first sample is shown.
+Members of an empty type are left out. Of several types with one name, that of
+the first sample is shown.
 
 A sample counts for each member that it touches, as in a union or with a vector
 load. Without an exact IP or the program's code, that is known only of its first
@@ -34,8 +35,10 @@ The *hot* members are the costliest, which together have 90% of the latency and
 90% of the samples. If they would lie in fewer cache lines at the start of the
 struct, that order is printed too. Inherited members, a flexible array and
 runs of bit-fields keep their places or their order. No order is tried unless
-the rules of alignment, or of packing, explain the present one. The order knows
-nothing of which threads write which members: see *pebs-sharing*(1).
+the rules of alignment, or of packing, explain the present one. DWARF does not
+state packing, so the new offsets are a guess if the struct or a member is
+packed. The order knows nothing of which threads write which members: see
+*pebs-sharing*(1).
 
 # OPTIONS
 

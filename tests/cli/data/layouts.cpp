@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <emmintrin.h>
 #include <fstream>
+#include <functional>
 #include <stdexcept>
+#include <sys/epoll.h>
 
 #include "answers.h"
 
@@ -73,6 +75,27 @@ struct split {
 	unsigned int after : 12;
 };
 
+/* Each of these members is less aligned than its size or its own members suggest. */
+struct loose {
+	long first;
+	std::function<void()> run;
+	epoll_event event;
+	_Complex float phase;
+	COLD;
+	int last;
+};
+
+struct better_loose {
+	long first;
+	int last;
+	std::function<void()> run;
+	epoll_event event;
+	_Complex float phase;
+	COLD;
+};
+
+static_assert(sizeof(better_loose) == 168, "");
+
 struct flags {
 	unsigned int live : 1, dirty : 1, generation : 14, count : 16;
 };
@@ -80,6 +103,12 @@ struct flags {
 /* One load takes both x and y. strlen() reads past the name, and uses nothing there. */
 struct body {
 	double x, y, mass;
+	char name[8];
+	long after_name;
+};
+
+/* A store uses all that it touches. */
+struct copied {
 	char name[8];
 	long after_name;
 };
@@ -103,6 +132,8 @@ static struct OWN_PAGES {
 	body eight;
 	node nine;
 	split ten;
+	loose eleven;
+	copied twelve;
 } all;
 
 extern "C" long use_namesake(void *node);
@@ -123,9 +154,10 @@ static long work()
 {
 	volatile __m128d position = _mm_loadu_pd(&all.eight.x);
 
+	_mm_storeu_si128(reinterpret_cast<__m128i *>(&all.twelve), _mm_setzero_si128());
 	return ends_of(all.one) + ends_of(all.two) + ends_of(all.three) + ends_of(all.four) +
 	       ends_of(all.five) + ends_of(all.six) + word_at(&all.seven) + position[1] +
-	       strlen(all.eight.name) + all.nine.value + word_at(&all.ten) +
+	       strlen(all.eight.name) + all.nine.value + ends_of(all.eleven) + word_at(&all.ten) +
 	       use_namesake(other_page);
 }
 

@@ -14,6 +14,13 @@ struct point *point, *origin;
 struct span *span;
 void *text;
 int yes = 1, no;
+struct slot {
+	int is_point;
+	union {
+		struct point *point;
+		struct span *span;
+	};
+} slots[2];
 
 NOINLINE void make_either(int is_point)
 {
@@ -38,9 +45,31 @@ NOINLINE long read_either(int is_point)
 	return is_point ? point->y : span->to;
 }
 
+/* Of these two variables, only one is left. */
+NOINLINE long read_slot(const struct slot *slot)
+{
+	if (slot->is_point) {
+		struct point *first = slot->point;
+
+		return first->y;
+	}
+	struct span *second = slot->span;
+
+	return second->to;
+}
+
+static NOINLINE void make_slots(void)
+{
+	slots[0] = (struct slot){ 1, .point = (HERE, calloc(1, sizeof(struct point))) };
+	EXPECT(slots[0].point->y, "?point.y");
+	slots[1] = (struct slot){ 0, .span = (HERE, calloc(1, sizeof(struct span))) };
+	EXPECT(slots[1].span->to, "?span.to");
+}
+
 static long work(void)
 {
-	return read_either(yes) + read_either(no) + origin->x + strlen(text);
+	return read_either(yes) + read_either(no) + origin->x + strlen(text) +
+	       read_slot(&slots[no]) + read_slot(&slots[yes]);
 }
 
 int main(void)
@@ -51,6 +80,7 @@ int main(void)
 	make_either(no);
 	expect_bytes(text, 1, "?char");
 	make_both();
+	make_slots();
 	watch(work);
 	return 0;
 }

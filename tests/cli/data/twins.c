@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Two functions that gcc folds into one at -O2, and a third that only has their signature. */
+/* Two functions that gcc folds into one at -O2, and a third that is like them but for its size. */
 #include "answers.h"
 
 #ifndef INLINING
@@ -14,7 +14,12 @@ struct span {
 	long from, to;
 };
 
-struct point *point, *origin;
+struct place {
+	long x, y, z;
+};
+
+struct point *point;
+struct place *origin;
 struct span *span;
 
 static INLINING struct point *new_point(void)
@@ -28,19 +33,19 @@ static INLINING struct point *new_point(void)
 
 static INLINING struct span *new_span(void)
 {
-	struct span *made = calloc(1, sizeof(*made));
+	size_t size = sizeof(struct span);
+	struct span *made = calloc(1, size);
 
 	if (!made)
 		abort();
 	return made;
 }
 
-static INLINING struct point *new_origin(void)
+static INLINING struct place *new_origin(void)
 {
-	size_t size = sizeof(struct point);
-	struct point *made = (HERE, calloc(1, size));
+	struct place *made = (HERE, calloc(1, sizeof(*made)));
 
-	EXPECT(made->x, "point.x");
+	EXPECT(made->x, "place.x");
 	return made;
 }
 

@@ -9,7 +9,12 @@
 
 struct pebs_answer {
 	uint64_t question[2], epoch;
-	const void *value, *more; /* NULL until the caller has set them */
+	/* Zero until the caller has set them. */
+	union {
+		const void *value;
+		uint64_t number;
+	};
+	const void *more;
 };
 
 /* Starts out zeroed. */

@@ -11,6 +11,8 @@
 #include "symbol/lookup.h"
 #include "symbol/objects.h"
 
+#define WRITES BIT(8) /* beside the width of an access */
+
 struct live {
 	uint32_t pid;
 	struct pebs_allocation allocation;
@@ -141,6 +143,22 @@ static int ask_instruction(struct pebs_objects *objects, struct pebs_machine *ma
 	return err;
 }
 
+/* A size of 0 is unknown. */
+static int read_operand(struct pebs_dsos *dsos, const struct pebs_map *map, uint64_t ip,
+			struct pebs_memory_operand *operand)
+{
+	struct pebs_instruction instruction;
+	const uint8_t *code;
+	size_t size;
+	int err = pebs_lookup_code(dsos, map->dso, ip + map->to_offset, &code, &size);
+
+	*operand = (struct pebs_memory_operand){ 0 };
+	if (size && map->dso->image->machine == EM_X86_64 &&
+	    pebs_instruction_decode(&instruction, code, size, ip))
+		*operand = instruction.memory;
+	return err;
+}
+
 int pebs_objects_width(struct pebs_objects *objects, struct pebs_machine *machine,
 		       const struct pebs_task *task, const struct pebs_sample *sample)
 {
@@ -148,23 +166,24 @@ int pebs_objects_width(struct pebs_objects *objects, struct pebs_machine *machin
 						    sample->ip, machine->nr_changes);
 	const struct pebs_map *map =
 		known->more ?: pebs_maps_find(&task->process->maps, sample->ip);
-	struct pebs_instruction instruction;
-	const uint8_t *code;
-	size_t size;
+	struct pebs_memory_operand operand;
+	uint64_t width;
 
 	if (!is_by_instruction(machine, map, sample))
 		return 0;
 	if (!known->more) {
-		if (pebs_lookup_code(&machine->dsos, map->dso, sample->ip + map->to_offset, &code,
-				     &size))
+		if (read_operand(&machine->dsos, map, sample->ip, &operand))
 			return -ENOMEM;
-		if (size && map->dso->image->machine == EM_X86_64 &&
-		    pebs_instruction_decode(&instruction, code, size, sample->ip))
-			known->value = (void *)(uintptr_t)instruction.memory.size;
+		known->number = operand.size | (operand.is_written ? WRITES : 0);
 		known->more = map;
 	}
-	size = (uintptr_t)known->value;
-	return objects->spot.type ? pebs_spot_trim(objects->spot, size) : size;
+	/* Only a load takes along what is not used. */
+	width = known->number & ~WRITES;
+	if (known->number & WRITES)
+		return width;
+	if (objects->object_end > sample->addr)
+		width = MIN(width, objects->object_end - sample->addr);
+	return objects->spot.type ? pebs_spot_trim(objects->spot, width) : width;
 }
 
 /* Where the site's type puts @address. *@is_sure is false if that takes a header for an element. */
@@ -340,9 +359,11 @@ int pebs_objects_name(struct pebs_objects *objects, struct pebs_machine *machine
 	int err, width;
 
 	spot->type = NULL;
+	objects->object_end = 0;
 	if (!sample->addr || sample->addr >= PEBS_UPPER_HALF)
 		return 0;
 	err = find_spot(objects, machine, task, sample, names);
+	objects->object_end = names->object_start + names->object_size;
 	if (err || !spot->type)
 		return err;
 	while (spot->type->element)

@@ -14,6 +14,7 @@ struct pebs_objects {
 	uint64_t end;	   /* of the highest; a first thread's stack lies above it */
 	struct pebs_sites sites;
 	struct pebs_spot spot; /* of the last sample that was named; it may have no type */
+	uint64_t object_end;   /* likewise; 0 if it is not known */
 
 	uint64_t nr_removals; /* of allocations */
 	struct pebs_recent holders, instructions, widths, spellings;

@@ -146,12 +146,6 @@ static int find_line(struct pebs_typed_code *code, uint64_t address, int depth, 
 	return MIN(count, 0);
 }
 
-/* clang makes one call, at line 0, of those in two branches. They may be for different types. */
-static bool is_merged(const char *line)
-{
-	return line && !strcmp(strrchr(line, ':') ?: "", ":0");
-}
-
 static void take_type(struct walk *walk, const struct pebs_fate *fate)
 {
 	struct pebs_site *site = walk->site;
@@ -243,11 +237,9 @@ static int visit_function(struct walk *walk, struct frame frame, struct pebs_typ
 					   !keeps(scopes, &scopes[i], fate)))) {
 			pass_standard(walk, &code->program.catalog, &scopes[i], fate);
 		} else if (walk->takes_any || !i || !is_void || keeps(scopes, &scopes[i], fate)) {
-			int err = find_line(code, address, count - 1 - i, &line);
-
-			if (!err && !is_merged(line))
-				take_type(walk, fate);
-			return err ?: name_site(walk, frame, name, line);
+			take_type(walk, fate);
+			return find_line(code, address, count - 1 - i, &line) ?:
+				       name_site(walk, frame, name, line);
 		}
 	}
 	return code->program.catalog.err;

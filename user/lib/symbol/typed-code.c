@@ -173,6 +173,16 @@ void pebs_typed_code_clear(struct pebs_hash *all)
 	pebs_hash_clear(all, free_code);
 }
 
+/* clang makes one instruction, at line 0, of those in two branches. Their types may differ. */
+static bool is_merged(struct pebs_typed_code *code, uint64_t address)
+{
+	Dwarf_Die unit;
+	int line;
+
+	return pebs_debug_info_unit(code->dso->debug_info, address, &unit) > 0 &&
+	       !dwarf_lineno(pebs_debug_info_row(&unit, address), &line) && !line;
+}
+
 const struct pebs_access *pebs_typed_code_access(struct pebs_typed_code *code, uint64_t address)
 {
 	static const struct pebs_access unknown;
@@ -188,7 +198,9 @@ const struct pebs_access *pebs_typed_code_access(struct pebs_typed_code *code, u
 	if (known && !known->accesses)
 		return NULL;
 	/* Past the last step's there is one more, which is unknown. */
-	access = known ? &known->accesses[pebs_function_find(&known->function, address)] : &unknown;
+	access = known && !is_merged(code, address) ?
+			 &known->accesses[pebs_function_find(&known->function, address)] :
+			 &unknown;
 	return pebs_hash_add(&code->accesses, pebs_hash_number(address), (void *)access) ? NULL :
 											   access;
 }
@@ -204,5 +216,7 @@ const struct pebs_fate *pebs_typed_code_fate(struct pebs_typed_code *code, uint6
 	if (!fate || get_function(code, return_address - 1, &known) ||
 	    (known && pebs_fate_find(&known->function, return_address, fate)))
 		return NULL;
+	if (is_merged(code, return_address - 1))
+		fate->type = fate->later_type = NULL;
 	return fate;
 }

@@ -196,7 +196,8 @@ static const struct pebs_type *make_opaque(struct pebs_catalog *catalog, struct 
 	struct pebs_type *type;
 	Dwarf_Die declared;
 
-	if (!follow_type(die, &declared) || dwarf_peel_type(&declared, &declared))
+	if (!follow_type(die, &declared) || dwarf_peel_type(&declared, &declared) ||
+	    !dwarf_bytesize(&declared))
 		return NULL;
 	type = add_type(catalog, PEBS_TYPE_RECORD, &declared, name_of(catalog, &declared));
 	if (type) {
@@ -253,6 +254,20 @@ static void find_flexible_end(struct pebs_catalog *catalog, struct pebs_type *re
 	record->is_doubtful = last->type->is_doubtful;
 }
 
+/* DWARF does not say that a record is packed, but its size or offsets may. */
+static uint64_t packed_alignment(const struct pebs_type *record)
+{
+	uint64_t multiple = record->size | record->alignment;
+
+	for (size_t i = 0; i < record->members.count; i++) {
+		const struct pebs_member *member = &record->members.at[i];
+
+		if (!member->bits && member->offset % member->alignment)
+			multiple |= member->offset;
+	}
+	return multiple & -multiple;
+}
+
 /* libstdc++ builds the element of a node, or of a shared pointer, in a buffer of bytes. */
 static bool is_raw_storage(Dwarf_Die *record)
 {
@@ -281,9 +296,33 @@ static const struct pebs_type *read_record(struct pebs_catalog *catalog, Dwarf_D
 		else if (dwarf_tag(&child) == DW_TAG_template_type_parameter && is_raw_storage(die))
 			type->content = pebs_catalog_type_of(catalog, &child);
 	}
-	type->alignment = alignment_of(die) ?: type->alignment;
+	type->alignment = alignment_of(die) ?: packed_alignment(type);
 	if (type->members.count)
 		find_flexible_end(catalog, type, &last);
+	return type;
+}
+
+/* A complex number is two of its parts. */
+static const struct pebs_type *read_scalar(struct pebs_catalog *catalog, Dwarf_Die *die)
+{
+	struct pebs_type *type = add_type(catalog, PEBS_TYPE_SCALAR, die, name_of(catalog, die));
+
+	if (type && type->size > 1 && number_of(die, DW_AT_encoding, 0) == DW_ATE_complex_float)
+		type->alignment = MIN(type->alignment, type->size / 2);
+	return type;
+}
+
+/* DWARF gives it no size. One to a function is two words. */
+static const struct pebs_type *read_member_pointer(struct pebs_catalog *catalog, Dwarf_Die *die)
+{
+	struct pebs_type *type = add_type(catalog, PEBS_TYPE_SCALAR, die,
+					  pebs_intern(catalog->strings, "member ::*"));
+	Dwarf_Die target;
+
+	if (!type || !follow_type(die, &target) || dwarf_peel_type(&target, &target))
+		return NULL;
+	type->alignment = sizeof(uint64_t);
+	type->size = (dwarf_tag(&target) == DW_TAG_subroutine_type ? 2 : 1) * sizeof(uint64_t);
 	return type;
 }
 
@@ -301,7 +340,9 @@ static const struct pebs_type *read_type(struct pebs_catalog *catalog, Dwarf_Die
 		return read_array(catalog, die);
 	case DW_TAG_base_type:
 	case DW_TAG_enumeration_type:
-		return add_type(catalog, PEBS_TYPE_SCALAR, die, name_of(catalog, die));
+		return read_scalar(catalog, die);
+	case DW_TAG_ptr_to_member_type:
+		return read_member_pointer(catalog, die);
 	case DW_TAG_typedef:
 		if (follow_type(die, &inner) && pebs_is_record_tag(dwarf_tag(&inner)) &&
 		    !dwarf_diename(&inner))

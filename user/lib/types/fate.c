@@ -164,11 +164,13 @@ int pebs_fate_find(const struct pebs_function *function, uint64_t return_address
 		fate->type = NULL;
 	if (found.has_conflict || found.has_later_conflict)
 		fate->later_type = NULL;
-	/* Bytes, and what has no end, may hold anything. */
-	if (err || !fate->type || pebs_type_is_bytes(fate->type) || fate->type->is_flexible)
+	if (err || !fate->type)
 		return err;
 	flow = (struct pebs_flow){ function, flow.followed, note_parts, .findings = fate };
-	return pebs_flow_run(&flow);
+	err = pebs_flow_run(&flow);
+	/* Bytes, and what has no end, may hold anything. */
+	fate->is_carved &= !pebs_type_is_bytes(fate->type) && !fate->type->is_flexible;
+	return err;
 }
 
 struct exits {

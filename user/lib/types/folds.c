@@ -10,27 +10,26 @@
 #include "types/folds.h"
 
 /*
- * Stands for the sizes of its parameters and variables. It is 0 unless the function is like those
- * that allocate, with a variable and a pointer to return: too many of the others look alike.
+ * Stands for the sizes of its parameters and of what its result points to. It is 0 unless the
+ * function has such a result and a variable, as do those that allocate: too many others look alike.
  */
 static uint64_t shape_of(struct pebs_catalog *catalog, Dwarf_Die *function)
 {
-	const struct pebs_type *type = pebs_catalog_type_of(catalog, function);
+	const struct pebs_type *type =
+		pebs_catalog_target(catalog, pebs_catalog_type_of(catalog, function));
 	bool has_variable = false;
-	uint64_t shape = 0;
+	uint64_t shape;
 	Dwarf_Die child;
 
-	if (!type || type->kind != PEBS_TYPE_POINTER)
+	if (!type)
 		return 0;
+	shape = pebs_hash_number(type->size);
 	pebs_for_each_child(&child, function)
 	{
-		int tag = dwarf_tag(&child);
-
-		if (tag != DW_TAG_formal_parameter && tag != DW_TAG_variable)
+		has_variable |= dwarf_tag(&child) == DW_TAG_variable;
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
 			continue;
-		has_variable |= tag == DW_TAG_variable;
 		type = pebs_catalog_type_of(catalog, &child);
-		shape = pebs_hash_number(shape + tag);
 		shape = pebs_hash_number(shape + (type ? type->size << 2 | type->kind : 0));
 	}
 	return has_variable ? shape : 0;
@@ -81,7 +80,7 @@ bool pebs_is_folded(struct pebs_catalog *catalog, Dwarf_Die *function)
 	Dwarf_Attribute link;
 	uint64_t shape;
 
-	/* Only there are all of its variables, and in their order. */
+	/* Only there are all of its parameters, and in their order. */
 	dwarf_formref_die(dwarf_attr(function, DW_AT_abstract_origin, &link), &origin);
 	shape = shape_of(catalog, &origin);
 	if (!shape || !dwarf_diecu(function, &search.unit, NULL, NULL))

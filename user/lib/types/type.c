@@ -181,8 +181,6 @@ static uint64_t bits_left(struct pebs_spot spot)
 
 unsigned int pebs_spot_trim(struct pebs_spot spot, unsigned int width)
 {
-	if (pebs_type_is_bytes(spot.type))
-		return MIN(width, 1);
 	do {
 		uint64_t left = width <= MAX_WORD ? bits_left(spot) : 0;
 

@@ -81,7 +81,7 @@ bool pebs_spot_holds(struct pebs_spot outer, struct pebs_spot inner);
 /* Whether an access that starts at @spot could be for a bit-field further on. */
 bool pebs_spot_is_before_bits(struct pebs_spot spot);
 
-/* @width, less what an access at @spot takes along unused: past a text, or past bit-fields. */
+/* @width, less what a load at @spot takes along unused: past a member of text, or bit-fields. */
 unsigned int pebs_spot_trim(struct pebs_spot spot, unsigned int width);
 
 /*
