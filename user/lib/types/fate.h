@@ -12,8 +12,7 @@ struct pebs_fate {
 	const struct pebs_type *later_type;
 	int later_offset;
 	bool is_carved;	    /* past the first object, it takes a part for another type */
-	bool is_handed_out; /* as a void pointer, by what may be a pool with a type for free blocks
-			     */
+	bool is_handed_out; /* as a void pointer: the type may be a pool's, for free blocks */
 	uint64_t keeps[8];  /* the first instructions that store it outside the frame */
 	unsigned int nr_keeps;
 	bool is_returned; /* plus @returned_offset */
