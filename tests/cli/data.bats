@@ -326,6 +326,7 @@ lays_out() {
 	pebs layout diamond | grep 'No other order is tried'
 	[[ $(layout_of body) == "x@0! y@8! mass@16 name@24! after_name@32 =40" ]]
 	[[ $(layout_of copied) == "name@0! after_name@8! =16" ]]
+	[[ $(layout_of stub) == "kept@0! missing@8 =16" ]]
 	[[ $(layout_of node) == "key@0 value@8! =16" ]]
 	pebs layout node 2>&1 | grep 'left out [12] samples in another type of that name'
 	samples -i perf.data -F field >named

@@ -113,6 +113,13 @@ struct copied {
 	long after_name;
 };
 
+/* Its block ends after the first member, and so does what a load uses. */
+struct stub {
+	double kept, missing;
+};
+
+static stub *short_block;
+
 namespace
 {
 struct node {
@@ -154,6 +161,7 @@ static long work()
 {
 	volatile __m128d position = _mm_loadu_pd(&all.eight.x);
 
+	position = _mm_loadu_pd(&short_block->kept);
 	_mm_storeu_si128(reinterpret_cast<__m128i *>(&all.twelve), _mm_setzero_si128());
 	return ends_of(all.one) + ends_of(all.two) + ends_of(all.three) + ends_of(all.four) +
 	       ends_of(all.five) + ends_of(all.six) + word_at(&all.seven) + position[1] +
@@ -163,6 +171,8 @@ static long work()
 
 int main()
 {
+	short_block = static_cast<stub *>(calloc(1, sizeof(short_block->kept)));
+	expect_bytes(short_block, 1, "");
 	expect_bytes(&all, 1, "");
 	expect_bytes(other_page, 1, "");
 	watch(work);

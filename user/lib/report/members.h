@@ -37,8 +37,7 @@ struct pebs_member_table {
 	const struct pebs_member_row *better;
 	unsigned int better_lines;
 	uint64_t better_size;
-	bool is_unexplained; /* its members do not give its offsets and size, so no order is tried
-			      */
+	bool is_unexplained; /* by its members alone, so no other order is tried */
 };
 
 /* @type is spelled as by the key "type", perhaps after "struct ". It must outlive @members. */
