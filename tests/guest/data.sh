@@ -51,7 +51,7 @@ test_sharing_finds_the_line_that_perf_c2c_does() {
 
 # shares_truly WAY ROUNDS ROW
 shares_truly() {
-	dumper -d -e mem-loads:u -e mem-stores:u -c 1008 -o data -- contend "$2" "$1"
+	dumper -d -e mem-loads:u -e mem-stores:u -c 1008 -o data -- share-truly "$1" "$2"
 	pebs sharing -n 1 data | tee lines
 	assert_grep ' in process [0-9]+: true sharing' lines
 	assert_grep "$3" lines

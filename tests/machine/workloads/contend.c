@@ -3,17 +3,12 @@
  * Two threads, on CPUs 0 and 1. Each adds to its own half of the line "contended", adds to a line
  * of its own, and reads a line that nobody writes. Prints the address of the first.
  *
- * usage: contend [THOUSANDS_OF_ROUNDS [wide|lock]]
- *
- * wide	the first thread instead reads the middle of that line, some of both halves in one load
- * lock	both instead take a mutex
+ * usage: contend [THOUSANDS_OF_ROUNDS]
  */
-#include <emmintrin.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The threads meet after each of these parts, so that neither ends before the other starts. */
 #define PARTS 10
@@ -23,23 +18,7 @@ static struct {
 } __attribute__((aligned(64))) contended, own[2], constant;
 
 static pthread_barrier_t meeting;
-static pthread_mutex_t lock __attribute__((aligned(64))) = PTHREAD_MUTEX_INITIALIZER;
-static const char *way = "";
 static long rounds;
-
-static void read_wide(long left)
-{
-	while (left--)
-		(void)*(const volatile __m128i_u *)&contended.word[3];
-}
-
-static void take_lock(long left)
-{
-	while (left--) {
-		pthread_mutex_lock(&lock);
-		pthread_mutex_unlock(&lock);
-	}
-}
 
 static void *work(void *argument)
 {
@@ -51,15 +30,10 @@ static void *work(void *argument)
 	if (sched_setaffinity(0, sizeof(set), &set))
 		exit(EXIT_FAILURE);
 	for (int part = 0; part < PARTS; part++) {
-		if (!strcmp(way, "lock"))
-			take_lock(rounds / PARTS);
-		else if (!strcmp(way, "wide") && !cpu)
-			read_wide(rounds / PARTS);
-		else
-			for (long left = rounds / PARTS; left; left--) {
-				contended.word[4L * cpu]++;
-				own[cpu].word[0] += constant.word[0];
-			}
+		for (long left = rounds / PARTS; left; left--) {
+			contended.word[4L * cpu]++;
+			own[cpu].word[0] += constant.word[0];
+		}
 		pthread_barrier_wait(&meeting);
 	}
 	return NULL;
@@ -71,8 +45,6 @@ int main(int argc, char **argv)
 	pthread_t other;
 
 	rounds = 1000 * (argc > 1 ? strtol(argv[1], NULL, 0) : 1000);
-	if (argc > 2)
-		way = argv[2];
 	printf("contended=%p\n", (void *)&contended);
 	pthread_barrier_init(&meeting, NULL, 2);
 	if (pthread_create(&other, NULL, work, &cpus[1]))
